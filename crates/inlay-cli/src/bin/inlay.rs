@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    inlay_cli::finish(inlay_cli::commands::inlay())
+}
