@@ -35,4 +35,6 @@ pub enum Outcome {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     pub findings: Vec<Finding>,
+    /// Whether the weights come from a profile and not from an estimate.
+    pub measured: bool,
 }

@@ -3,6 +3,7 @@
 mod finding;
 mod reason;
 mod rewrite;
+pub mod section;
 
 pub use finding::{Finding, Outcome, Report, Span};
 pub use reason::Reason;

@@ -2,8 +2,9 @@ use crate::Span;
 use serde::{Deserialize, Serialize};
 
 /// Why a pass left a site alone. The doc comments are the users' reference text: the cause, then the cure.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[derive(strum::EnumIter, strum::EnumMessage, strum::IntoStaticStr)]
+#[derive(
+    Clone, Debug, PartialEq, Serialize, Deserialize, strum::EnumIter, strum::EnumMessage, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Reason {
@@ -29,7 +30,9 @@ impl Reason {
                 format!("`{}` is too large to inline: it costs {cost}, the budget is {budget}", show(callee))
             }
             Self::CallMayChange { .. } => "a call in the loop may change this value".into(),
-            Self::TooMuchGrowth { added, budget } => format!("a copy adds {added} instructions, the budget is {budget}"),
+            Self::TooMuchGrowth { added, budget } => {
+                format!("a copy adds {added} instructions, the budget is {budget}")
+            }
         }
     }
 
@@ -37,6 +40,14 @@ impl Reason {
     pub fn culprit(&self) -> Option<(&Span, &'static str)> {
         match self {
             Self::CallMayChange { call } => Some((call.as_ref()?, "this call may change it")),
+            _ => None,
+        }
+    }
+
+    /// The symbol that the site still calls, if the site is a call with a known target.
+    pub fn callee(&self) -> Option<&str> {
+        match self {
+            Self::TooLarge { callee, .. } => Some(callee),
             _ => None,
         }
     }

@@ -1,8 +1,9 @@
 use serde::{Deserialize, Serialize};
 
 /// What a pass did. The doc comments are the users' reference text.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[derive(strum::EnumIter, strum::EnumMessage, strum::IntoStaticStr)]
+#[derive(
+    Clone, Debug, PartialEq, Serialize, Deserialize, strum::EnumIter, strum::EnumMessage, strum::IntoStaticStr,
+)]
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Rewrite {
@@ -29,6 +30,14 @@ impl Rewrite {
             Self::Inlined { callee } => format!("inlined `{}`", show(callee)),
             Self::Guarded { values } => format!("keeps {values} value(s) in registers behind an overlap test"),
             Self::Unswitched => "tests this condition once, ahead of the loop".into(),
+        }
+    }
+
+    /// The symbol whose body took the place of the call, if the site was a call and is one no longer.
+    pub fn inlined_callee(&self) -> Option<&str> {
+        match self {
+            Self::Inlined { callee } => Some(callee),
+            _ => None,
         }
     }
 }
