@@ -1,0 +1,149 @@
+//! LLVM's analyses of one function. Each is computed on first use and kept until the next edit.
+
+use crate::ffi::{self, Opaque, non_null};
+use crate::{Access, Block, Call, Function, Inst, Location, Module, Value};
+use std::marker::PhantomData;
+
+#[derive(Clone, Copy)]
+pub struct Analysis<'m> {
+    pub module: &'m Module,
+    pub function: Function<'m>,
+    private: (),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Loop<'m>(pub(crate) Opaque, PhantomData<&'m ()>);
+
+impl Module {
+    pub fn analyze<'m>(&'m self, function: Function<'m>) -> Analysis<'m> {
+        assert!(function.has_body());
+        Analysis { module: self, function, private: () }
+    }
+
+    /// Whether the call is to a library function that LLVM knows, with the expected type, and `-fno-builtin` is off.
+    pub fn is_library_call(&self, call: Call) -> bool {
+        llvm!(ffi::inlay_is_library_call(self.host, call.raw()))
+    }
+
+    /// LLVM's reason why this direct call must stay a call.
+    pub fn inline_obstacle(&self, call: Call) -> Option<String> {
+        assert!(call.callee().is_some_and(Function::has_body));
+        Some(llvm!(ffi::inlay_inline_obstacle(self.host, call.raw()).read())).filter(|reason| !reason.is_empty())
+    }
+
+    /// The instructions that inlining this call would add, after what its arguments fold. Negative for a callee that
+    /// would then be deleted.
+    pub fn inline_cost(&self, call: Call) -> Option<i32> {
+        assert!(call.callee().is_some_and(Function::has_body));
+        let mut cost = 0;
+        llvm!(ffi::inlay_inline_cost(self.host, call.raw(), &mut cost)).then_some(cost)
+    }
+}
+
+impl<'m> Analysis<'m> {
+    pub(crate) fn host(self) -> ffi::Host {
+        let () = self.private;
+        self.module.host
+    }
+
+    pub fn dominates(self, a: Block<'m>, b: Block<'m>) -> bool {
+        llvm!(ffi::inlay_dominates(self.host(), a.0, b.0))
+    }
+
+    pub fn immediate_dominator(self, block: Block<'m>) -> Option<Block<'m>> {
+        non_null(llvm!(ffi::inlay_dominator(self.host(), block.0))).map(Block::new)
+    }
+
+    /// The innermost loop around the block.
+    pub fn loop_of(self, block: Block<'m>) -> Option<Loop<'m>> {
+        Loop::new(llvm!(ffi::inlay_loop_of(self.host(), block.0)))
+    }
+
+    pub fn loop_headed_by(self, block: Block<'m>) -> Option<Loop<'m>> {
+        self.loop_of(block).filter(|found| found.header() == block)
+    }
+
+    /// Each loop comes ahead of those inside it.
+    pub fn loops(self) -> Vec<Loop<'m>> {
+        let blocks = self.function.entry().reverse_postorder(|_| true);
+        blocks.into_iter().filter_map(|block| self.loop_headed_by(block)).collect()
+    }
+
+    /// How often the block runs for each call of the function.
+    pub fn frequency(self, block: Block<'m>) -> f64 {
+        llvm!(ffi::inlay_block_frequency(self.host(), block.0))
+    }
+
+    pub fn edge_probability(self, block: Block<'m>, successor: usize) -> f64 {
+        assert!(successor < block.successors().len());
+        llvm!(ffi::inlay_edge_probability(self.host(), block.0, ffi::count(successor)))
+    }
+
+    /// What `inst` may do to the memory that a load or store touches. Alias scopes hold only within one run of the
+    /// code that declares them, so this ignores them.
+    pub fn access_to(self, inst: Inst<'m>, access: Inst<'m>) -> Access {
+        assert!(access.access().is_some());
+        Access::from_bits(llvm!(ffi::inlay_mod_ref(self.host(), inst.raw(), access.raw(), false)))
+    }
+
+    /// As [`Self::access_to`], for two instructions within the same run of every alias scope.
+    pub fn scoped_access_to(self, inst: Inst<'m>, access: Inst<'m>) -> Access {
+        assert!(access.access().is_some());
+        Access::from_bits(llvm!(ffi::inlay_mod_ref(self.host(), inst.raw(), access.raw(), true)))
+    }
+
+    /// What `inst` may do to any memory that `call` touches.
+    pub fn access_to_call(self, inst: Inst<'m>, call: Call<'m>) -> Access {
+        Access::from_bits(llvm!(ffi::inlay_call_mod_ref(self.host(), inst.raw(), call.raw())))
+    }
+
+    pub fn is_dereferenceable(self, pointer: Value<'m>, size: u64, at: Inst<'m>) -> bool {
+        assert!(pointer.ty().is_pointer());
+        llvm!(ffi::inlay_is_dereferenceable(self.host(), pointer.raw(), size, at.raw()))
+    }
+}
+
+impl<'m> Loop<'m> {
+    pub(crate) fn new(raw: Opaque) -> Option<Self> {
+        (!raw.is_null()).then_some(Self(raw, PhantomData))
+    }
+
+    pub fn header(self) -> Block<'m> {
+        Block::new(llvm!(ffi::inlay_loop_header(self.0)))
+    }
+
+    /// The only block that enters the loop, if it leads nowhere else.
+    pub fn preheader(self) -> Option<Block<'m>> {
+        non_null(llvm!(ffi::inlay_loop_preheader(self.0))).map(Block::new)
+    }
+
+    /// The only block that goes back to the header.
+    pub fn latch(self) -> Option<Block<'m>> {
+        non_null(llvm!(ffi::inlay_loop_latch(self.0))).map(Block::new)
+    }
+
+    pub fn parent(self) -> Option<Loop<'m>> {
+        Self::new(llvm!(ffi::inlay_loop_parent(self.0)))
+    }
+
+    pub fn is_innermost(self) -> bool {
+        llvm!(ffi::inlay_loop_is_innermost(self.0))
+    }
+
+    pub fn contains(self, block: Block<'m>) -> bool {
+        llvm!(ffi::inlay_loop_contains(self.0, block.0))
+    }
+
+    pub fn defines(self, value: Value<'m>) -> bool {
+        value.as_inst().is_some_and(|inst| self.contains(inst.block()))
+    }
+
+    /// In reverse postorder, so the header is first and definitions come ahead of their uses.
+    pub fn blocks(self) -> Vec<Block<'m>> {
+        self.header().reverse_postorder(|block| self.contains(block))
+    }
+
+    pub fn location(self) -> Option<Location<'m>> {
+        Location::new(llvm!(ffi::inlay_loop_location(self.0)))
+    }
+}

@@ -1,0 +1,311 @@
+use crate::ffi::{self, count};
+use crate::function::attribute_kind;
+use crate::id::Borrowed;
+use crate::{Block, Builder, Call, Convention, Function, Global, Id, Inst, Module, Opcode, Slot, Type, Value};
+use llvm_sys::{LLVMInlineAsmDialect, LLVMLinkage, LLVMTailCallKind, core::*, prelude::*};
+use std::{cell::RefCell, ffi::CString, marker::PhantomData};
+
+/// An open edit of the module. It offers no analyses, and it frees nothing until it ends.
+pub struct Editor<'e> {
+    pub(crate) module: &'e Module,
+    erased: RefCell<Vec<LLVMValueRef>>,
+    /// Keeps handles from before the edit out of it.
+    invariant: PhantomData<fn(&'e ()) -> &'e ()>,
+}
+
+impl Drop for Editor<'_> {
+    fn drop(&mut self) {
+        for &inst in self.erased.get_mut().iter() {
+            // SAFETY: it is unlinked and unused, and the handles that named it ended with the edit.
+            unsafe { LLVMDeleteInstruction(inst) }
+        }
+    }
+}
+
+/// Finding things, and making types, constants and globals.
+impl<'e> Editor<'e> {
+    pub(crate) fn new(module: &'e Module) -> Self {
+        Self { module, erased: RefCell::default(), invariant: PhantomData }
+    }
+
+    pub fn get<I: Id>(&self, id: &I) -> I::Handle<'e> {
+        id.resolve(Borrowed(PhantomData)).expect("the value was deleted")
+    }
+
+    pub fn integer_type(&self, bits: u32) -> Type<'e> {
+        Type::new(llvm!(LLVMIntTypeInContext(self.module.context(), bits)))
+    }
+
+    pub fn void_type(&self) -> Type<'e> {
+        Type::new(llvm!(LLVMVoidTypeInContext(self.module.context())))
+    }
+
+    pub fn struct_type(&self, fields: &[Type<'e>]) -> Type<'e> {
+        let list = fields.as_ptr().cast_mut().cast();
+        Type::new(llvm!(LLVMStructTypeInContext(self.module.context(), list, count(fields.len()), 0)))
+    }
+
+    pub fn boolean(&self, value: bool) -> Value<'e> {
+        self.integer_type(1).integer(value.into())
+    }
+
+    pub fn word(&self, value: i64) -> Value<'e> {
+        self.integer_type(64).integer(value)
+    }
+
+    /// Assembly text in AT&T syntax, to be called like a function. `is_volatile` keeps it from moving.
+    pub fn assembly(&self, signature: Type<'e>, text: &str, constraints: &str, is_volatile: bool) -> Value<'e> {
+        let (text_data, constraint_data) = (text.as_ptr().cast(), constraints.as_ptr().cast());
+        let (dialect, volatile) = (LLVMInlineAsmDialect::LLVMInlineAsmDialectATT, is_volatile.into());
+        Value::new(llvm!(LLVMGetInlineAsm(
+            signature.0,
+            text_data,
+            text.len(),
+            constraint_data,
+            constraints.len(),
+            volatile,
+            0,
+            dialect,
+            0
+        )))
+    }
+
+    pub fn new_global(&self, name: &str, initializer: Value<'e>) -> Global<'e> {
+        assert!(initializer.is_constant());
+        let raw = llvm!(LLVMAddGlobal(self.module.raw, initializer.ty().0, c_name(name).as_ptr()));
+        llvm!(LLVMSetInitializer(raw, initializer.raw()));
+        llvm!(LLVMSetLinkage(raw, LLVMLinkage::LLVMInternalLinkage));
+        Global(Value::new(raw))
+    }
+
+    /// A local function that has no blocks yet.
+    pub fn new_function(&self, name: &str, signature: Type<'e>) -> Function<'e> {
+        signature.result();
+        let raw = llvm!(LLVMAddFunction(self.module.raw, c_name(name).as_ptr(), signature.0));
+        llvm!(LLVMSetLinkage(raw, LLVMLinkage::LLVMInternalLinkage));
+        Function(Value::new(raw))
+    }
+
+    /// A local copy, with the same blocks and instructions in the same order, and no variadic part.
+    pub fn clone_function(&self, original: Function<'e>, name: &str, more_parameters: &[Type<'e>]) -> Function<'e> {
+        assert!(original.has_body());
+        let parameters: Vec<_> = original.parameters().map(Value::ty).chain(more_parameters.iter().copied()).collect();
+        let signature = original.signature().result().function_of(&parameters);
+        Function(Value::new(llvm!(ffi::inlay_clone_function(original.raw(), signature.0, name.into()))))
+    }
+
+    /// Has the function run at start-up, ahead of those with a higher number.
+    pub fn add_constructor(&self, function: Function<'e>, priority: i32) {
+        llvm!(ffi::inlay_add_constructor(function.raw(), priority));
+    }
+}
+
+/// Attributes.
+impl<'e> Editor<'e> {
+    fn attribute(&self, name: &str, value: u64) -> LLVMAttributeRef {
+        llvm!(LLVMCreateEnumAttribute(self.module.context(), attribute_kind(name), value))
+    }
+
+    pub fn add_attribute(&self, function: Function<'e>, name: &str) {
+        llvm!(LLVMAddAttributeAtIndex(function.raw(), Slot::Function.index(), self.attribute(name, 0)));
+    }
+
+    pub fn remove_attribute(&self, function: Function<'e>, slot: Slot, name: &str) {
+        llvm!(LLVMRemoveEnumAttributeAtIndex(function.raw(), slot.index(), attribute_kind(name)));
+    }
+
+    /// `memory` means `memory(none)` here.
+    pub fn add_call_attribute(&self, call: Call<'e>, name: &str) {
+        llvm!(LLVMAddCallSiteAttribute(call.raw(), Slot::Function.index(), self.attribute(name, 0)));
+    }
+
+    pub fn remove_call_attribute(&self, call: Call<'e>, slot: Slot, name: &str) {
+        llvm!(LLVMRemoveCallSiteEnumAttribute(call.raw(), slot.index(), attribute_kind(name)));
+    }
+
+    pub fn set_property(&self, function: Function<'e>, key: &str, value: &str) {
+        let (key_data, value_data) = (key.as_ptr().cast(), value.as_ptr().cast());
+        let context = self.module.context();
+        let attribute =
+            llvm!(LLVMCreateStringAttribute(context, key_data, count(key.len()), value_data, count(value.len())));
+        llvm!(LLVMAddAttributeAtIndex(function.raw(), Slot::Function.index(), attribute));
+    }
+
+    /// Changes the function and its direct calls alike.
+    pub fn set_convention(&self, function: Function<'e>, convention: Convention) {
+        llvm!(LLVMSetFunctionCallConv(function.raw(), convention.0));
+        for call in function.callers() {
+            llvm!(LLVMSetInstructionCallConv(call.raw(), convention.0));
+        }
+    }
+
+    /// Says that the callee does not touch the caller's stack slots, or takes that back.
+    pub fn set_tail(&self, call: Call<'e>, is_tail: bool) {
+        assert!(call.opcode() == Opcode::Call && !call.is_must_tail());
+        let kind =
+            if is_tail { LLVMTailCallKind::LLVMTailCallKindTail } else { LLVMTailCallKind::LLVMTailCallKindNone };
+        llvm!(LLVMSetTailCallKind(call.raw(), kind));
+    }
+
+    /// One weight for each successor of a terminator, or two for a select.
+    pub fn set_weights(&self, inst: Inst<'e>, weights: &[u32]) {
+        let ways = if inst.opcode() == Opcode::Select { 2 } else { inst.block().successors().len() };
+        assert!(weights.len() == ways && ways > 1);
+        llvm!(ffi::inlay_set_weights(inst.raw(), weights.as_ptr(), weights.len()));
+    }
+}
+
+/// Instructions.
+impl<'e> Editor<'e> {
+    pub fn before(&self, inst: Inst<'e>) -> Builder<'_, 'e> {
+        Builder::new(self, inst.block(), Some(inst))
+    }
+
+    pub fn at_end(&self, block: Block<'e>) -> Builder<'_, 'e> {
+        Builder::new(self, block, None)
+    }
+
+    /// Any uses that remain become poison. Erasing a terminator leaves its successors' phis as they are.
+    pub fn erase(&self, inst: Inst<'e>) {
+        inst.block();
+        if !inst.ty().is_void() {
+            self.replace_uses(inst.value(), inst.ty().poison());
+        }
+        llvm!(ffi::inlay_unlink(inst.raw()));
+        self.erased.borrow_mut().push(inst.raw());
+    }
+
+    pub fn replace(&self, inst: Inst<'e>, by: Value<'e>) {
+        self.replace_uses(inst.value(), by);
+        self.erase(inst);
+    }
+
+    pub fn replace_uses(&self, of: Value<'e>, by: Value<'e>) {
+        assert!(!of.is_constant() && of.ty() == by.ty());
+        if of != by {
+            llvm!(LLVMReplaceAllUsesWith(of.raw(), by.raw()));
+        }
+    }
+
+    pub fn set_operand(&self, inst: Inst<'e>, index: usize, value: Value<'e>) {
+        assert!(inst.operand(index).ty() == value.ty());
+        llvm!(LLVMSetOperand(inst.raw(), count(index), value.raw()));
+    }
+
+    /// Changes each operand for which `new` gives a value.
+    pub fn map_operands(&self, inst: Inst<'e>, mut new: impl FnMut(Value<'e>) -> Option<Value<'e>>) {
+        for (index, old) in inst.operands().enumerate() {
+            if let Some(value) = new(old) {
+                self.set_operand(inst, index, value);
+            }
+        }
+    }
+
+    pub fn set_target(&self, call: Call<'e>, target: Value<'e>) {
+        self.set_operand(call.inst(), call.operands().len() - 1, target);
+    }
+
+    pub fn move_before(&self, inst: Inst<'e>, place: Inst<'e>) {
+        assert!(inst.function() == place.function());
+        llvm!(ffi::inlay_move_before(inst.raw(), place.raw()));
+    }
+
+    /// Removes the promises that held only where the instruction stood, such as `noundef`.
+    pub fn drop_assumptions(&self, inst: Inst<'e>) {
+        llvm!(ffi::inlay_drop_assumptions(inst.raw()));
+    }
+
+    /// Removes `nsw`, `inbounds` and their like.
+    pub fn drop_poison_flags(&self, inst: Inst<'e>) {
+        llvm!(ffi::inlay_drop_poison_flags(inst.raw()));
+    }
+
+    /// Puts `if target == guess { guess(..) } else` ahead of an indirect call, and gives the direct call.
+    pub fn guess_target(&self, call: Call<'e>, guess: Function<'e>) -> Call<'e> {
+        assert!(call.is_indirect() && call.could_call(guess));
+        Call(Inst::new(llvm!(ffi::inlay_promote_call(call.raw(), guess.raw()))))
+    }
+}
+
+/// Control flow.
+impl<'e> Editor<'e> {
+    /// An empty block ahead of `place`. Ahead of the entry, it becomes the entry.
+    pub fn new_block_before(&self, place: Block<'e>) -> Block<'e> {
+        Block::new(llvm!(LLVMInsertBasicBlockInContext(self.module.context(), place.0, c"".as_ptr())))
+    }
+
+    pub fn new_block(&self, function: Function<'e>) -> Block<'e> {
+        Block::new(llvm!(LLVMAppendBasicBlockInContext(self.module.context(), function.raw(), c"".as_ptr())))
+    }
+
+    /// Moves `at` and what follows it to a new block, which the old one then branches to.
+    pub fn split_block(&self, at: Inst<'e>) -> Block<'e> {
+        assert!(!matches!(at.opcode(), Opcode::Phi | Opcode::LandingPad));
+        at.block().terminator();
+        Block::new(llvm!(ffi::inlay_split_block(at.raw())))
+    }
+
+    pub fn add_incoming(&self, phi: Inst<'e>, value: Value<'e>, from: Block<'e>) {
+        assert!(phi.opcode() == Opcode::Phi && phi.ty() == value.ty());
+        llvm!(LLVMAddIncoming(phi.raw(), &mut value.raw(), &mut { from.0 }, 1));
+    }
+
+    /// Takes one edge from `from` out of the phis of `to`, and gives the values that it carried.
+    pub fn remove_incoming(&self, from: Block<'e>, to: Block<'e>) -> Vec<Value<'e>> {
+        let remove = |phi: Inst<'e>| {
+            let value = phi.incoming_from(from);
+            llvm!(ffi::inlay_phi_remove(phi.raw(), from.0));
+            value
+        };
+        to.phis().into_iter().map(remove).collect()
+    }
+
+    /// Makes the edges from `from` to `old` lead to `new`. The values that they gave to the phis of `old` go to those
+    /// of `new`, in order.
+    pub fn redirect(&self, from: Block<'e>, old: Block<'e>, new: Block<'e>) {
+        for index in (0..from.successors().len()).filter(|&index| from.successor(index) == old) {
+            llvm!(LLVMSetSuccessor(from.terminator().raw(), count(index), new.0));
+            for (value, phi) in self.remove_incoming(from, old).into_iter().zip(new.phis()) {
+                self.add_incoming(phi, value, from);
+            }
+        }
+    }
+
+    /// Leads the edges from `sources` to `target` through a new block, which has a phi for each of the target's.
+    pub fn gather_edges(&self, sources: &[Block<'e>], target: Block<'e>) -> Block<'e> {
+        assert!(!target.is_landing_pad());
+        let between = self.new_block_before(target);
+        let builder = self.at_end(between);
+        for phi in target.phis() {
+            self.add_incoming(phi, builder.phi(phi.ty(), &[]).value(), between);
+        }
+        builder.jump(target);
+        for &source in sources {
+            self.redirect(source, target, between);
+        }
+        between
+    }
+
+    /// Erases the block's terminator, with its edges' entries in phis, and builds on from there.
+    pub fn reopen(&self, block: Block<'e>) -> Builder<'_, 'e> {
+        let terminator = block.terminator();
+        for successor in block.successors() {
+            self.remove_incoming(block, successor);
+        }
+        let builder = self.at_end(block).located_as(terminator);
+        self.erase(terminator);
+        builder
+    }
+
+    /// Makes each use of these values see whichever was defined last. Each comes with the block at whose end it is
+    /// available. Where none has been defined the use is poison.
+    pub fn merge_definitions(&self, definitions: &[(Value<'e>, Block<'e>)]) {
+        let (values, blocks): (Vec<Value>, Vec<Block>) = definitions.iter().copied().unzip();
+        assert!(values.iter().all(|value| value.ty() == values[0].ty()) && !values.is_empty());
+        llvm!(ffi::inlay_merge_definitions(values.as_ptr().cast(), blocks.as_ptr().cast(), values.len()));
+    }
+}
+
+fn c_name(name: &str) -> CString {
+    CString::new(name).expect("a symbol has no zero byte")
+}
