@@ -1,6 +1,9 @@
 use crate::{Reason, Rewrite};
 use inlay_settings::Pass;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use std::fmt;
+use strum::{EnumMessage, IntoEnumIterator};
 
 /// A position in the source, with the path as the compiler recorded it after any remapping.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -8,6 +11,17 @@ pub struct Span {
     pub file: String,
     pub line: u32,
     pub column: u32,
+}
+
+impl fmt::Display for Span {
+    /// Leaves out a line or column of zero, which compilers record when they do not know it.
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(&self.file)?;
+        [self.line, self.column]
+            .iter()
+            .take_while(|&&number| number > 0)
+            .try_for_each(|number| write!(out, ":{number}"))
+    }
 }
 
 /// One decision of one pass at one site.
@@ -31,10 +45,78 @@ pub enum Outcome {
     Missed(Reason),
 }
 
+impl Outcome {
+    /// Each rewrite and each reason once, with empty fields.
+    pub fn kinds() -> impl Iterator<Item = Self> {
+        Rewrite::iter().map(Self::Done).chain(Reason::iter().map(Self::Missed))
+    }
+
+    pub fn is_done(&self) -> bool {
+        matches!(self, Self::Done(_))
+    }
+
+    pub fn status(&self) -> &'static str {
+        if self.is_done() { "done" } else { "missed" }
+    }
+
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Done(rewrite) => rewrite.name(),
+            Self::Missed(reason) => reason.name(),
+        }
+    }
+
+    /// One line about this site. `show` turns a symbol into the name that people know.
+    pub fn message(&self, show: &dyn Fn(&str) -> String) -> String {
+        match self {
+            Self::Done(rewrite) => rewrite.message(show),
+            Self::Missed(reason) => reason.message(show),
+        }
+    }
+
+    /// The other place that is to blame, and what it does.
+    pub fn culprit(&self) -> Option<(&Span, &'static str)> {
+        match self {
+            Self::Done(_) => None,
+            Self::Missed(reason) => reason.culprit(),
+        }
+    }
+
+    /// The symbol that the source calls here: inlined if the outcome is done, still called if not.
+    pub fn callee(&self) -> Option<&str> {
+        match self {
+            Self::Done(rewrite) => rewrite.inlined_callee(),
+            Self::Missed(reason) => reason.callee(),
+        }
+    }
+
+    /// The variant's doc comment, in Markdown: one paragraph of help, and after it an example for the reference.
+    pub fn documentation(&self) -> &'static str {
+        let text = match self {
+            Self::Done(rewrite) => rewrite.get_documentation(),
+            Self::Missed(reason) => reason.get_documentation(),
+        };
+        text.unwrap_or_default().trim()
+    }
+
+    /// The first paragraph of the documentation, on one line.
+    pub fn help(&self) -> String {
+        self.documentation().lines().take_while(|line| !line.is_empty()).collect::<Vec<_>>().join(" ")
+    }
+}
+
 /// All findings of one link.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Report {
     pub findings: Vec<Finding>,
     /// Whether the weights come from a profile and not from an estimate.
     pub measured: bool,
+}
+
+impl Report {
+    /// The functions that hold a site or are called at one.
+    pub fn symbols(&self) -> BTreeSet<&str> {
+        let callees = self.findings.iter().filter_map(|finding| finding.outcome.callee());
+        self.findings.iter().map(|finding| finding.function.as_str()).chain(callees).collect()
+    }
 }

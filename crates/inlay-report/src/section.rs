@@ -85,12 +85,10 @@ fn decode_record(section: &mut &[u8]) -> Result<Report, DecodeError> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Finding, Outcome, Reason, Rewrite, Span};
+    use crate::{Finding, Outcome, Span};
     use inlay_settings::Pass;
-    use strum::IntoEnumIterator;
 
     fn every_outcome(weight: f64) -> Report {
-        let outcomes = Rewrite::iter().map(Outcome::Done).chain(Reason::iter().map(Outcome::Missed));
         let span = Some(Span { file: "src/é \"x\".c".into(), line: 3, column: 7 });
         let finding = |outcome| Finding {
             pass: Pass::Inline,
@@ -100,7 +98,7 @@ mod tests {
             hot: true,
             outcome,
         };
-        Report { findings: outcomes.map(finding).collect(), measured: true }
+        Report { findings: Outcome::kinds().map(finding).collect(), measured: true }
     }
 
     #[test]

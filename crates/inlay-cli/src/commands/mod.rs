@@ -1,6 +1,8 @@
 //! The command line: one file for each subcommand, with its `Args` and its `run`.
 
 mod doctor;
+mod explain;
+mod output;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -16,6 +18,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Say what Inlay did to a binary, what is left, and what to change
+    Explain(explain::Args),
     /// Check that the toolchain is usable, and say how to mend it if not
     Doctor(doctor::Args),
 }
@@ -23,6 +27,7 @@ enum Command {
 /// The `inlay` executable.
 pub fn inlay() -> Result<ExitCode> {
     match Cli::parse().command {
+        Command::Explain(args) => explain::run(args),
         Command::Doctor(args) => doctor::run(args),
     }
 }

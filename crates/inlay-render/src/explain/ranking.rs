@@ -1,0 +1,172 @@
+//! Chooses the findings to show, merges those of one source site, and ranks the sites.
+
+use crate::number::{counted, percent, rounded};
+use crate::sources::is_library;
+use inlay_inspect::Name;
+use inlay_report::{Finding, Outcome, Report, Span};
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+/// Which findings to show. Each list that is not empty must have a match.
+#[derive(Default)]
+pub struct Filter {
+    /// Files or folders, by some consecutive parts of their path.
+    pub files: Vec<String>,
+    /// Functions that hold the site or are called at it.
+    pub functions: Vec<String>,
+    /// `done`, `missed`, or the name of a pass, a reason or a rewrite.
+    pub kinds: Vec<String>,
+}
+
+impl Filter {
+    fn select<'a>(&self, findings: &'a [Finding]) -> Vec<&'a Finding> {
+        let mut meant = HashMap::new();
+        let mut is_meant = |symbol| {
+            *meant
+                .entry(symbol)
+                .or_insert_with(|| any_or_none(&self.functions, |query| Name::new(symbol).matches(query)))
+        };
+        let passes = |finding: &&'a Finding| {
+            let Finding { pass, function, span, outcome, .. } = finding;
+            any_or_none(&self.kinds, |kind| [outcome.status(), outcome.name(), pass.into()].contains(&kind))
+                && any_or_none(&self.files, |part| span.as_ref().is_some_and(|span| path_has(&span.file, part)))
+                && (is_meant(function.as_str()) || outcome.callee().is_some_and(&mut is_meant))
+        };
+        findings.iter().filter(passes).collect()
+    }
+}
+
+fn any_or_none(wanted: &[String], matches: impl Fn(&str) -> bool) -> bool {
+    wanted.is_empty() || wanted.iter().map(String::as_str).any(matches)
+}
+
+fn path_has(path: &str, part: &str) -> bool {
+    let (path, part) = (Path::new(path), Path::new(part));
+    let part = part.strip_prefix(".").unwrap_or(part);
+    path.ancestors().any(|folder| folder.ends_with(part)) || (path.is_relative() && part.ends_with(path))
+}
+
+/// All that happened at one place in the source, which inlining and generics may have copied many times.
+pub(crate) struct Entry<'a> {
+    /// The weightiest finding on the weightier side, done or missed. The entry is about it.
+    pub finding: &'a Finding,
+    /// The weightiest finding for each other outcome at this site.
+    pub others: Vec<&'a Finding>,
+    /// How many findings have the entry's own outcome.
+    pub copies: usize,
+    /// The sum over all findings on the entry's side.
+    pub weight: f64,
+    pub hot: bool,
+    pub library: bool,
+}
+
+impl<'a> Entry<'a> {
+    fn merge(mut findings: Vec<&'a Finding>) -> Self {
+        let side = |done| findings.iter().filter(move |finding| finding.outcome.is_done() == done);
+        let weight_of = |done| side(done).fold(0.0, |sum, finding| sum + finding.weight);
+        let done = side(true).next().is_some() && weight_of(true) >= weight_of(false);
+        let (weight, hot) = (weight_of(done), side(done).any(|finding| finding.hot));
+
+        let off_side = |finding: &Finding| finding.outcome.is_done() != done;
+        findings.sort_by(|a, b| off_side(a).cmp(&off_side(b)).then(b.weight.total_cmp(&a.weight)));
+        let finding = findings[0];
+        let is_same = |a: &Finding, b: &Finding| a.outcome.name() == b.outcome.name() && off_side(a) == off_side(b);
+        let copies = findings.iter().filter(|other| is_same(finding, other)).count();
+        let mut others: Vec<&Finding> = Vec::new();
+        for other in findings {
+            if !is_same(finding, other) && !others.iter().any(|seen| is_same(seen, other)) {
+                others.push(other);
+            }
+        }
+        let library = finding.span.as_ref().is_some_and(|span| is_library(&span.file));
+        Self { finding, others, copies, weight, hot, library }
+    }
+
+    pub fn outcome(&self) -> &'a Outcome {
+        &self.finding.outcome
+    }
+
+    pub fn span(&self) -> Option<&'a Span> {
+        self.finding.span.as_ref()
+    }
+
+    pub fn function(&self) -> Name {
+        Name::new(&self.finding.function)
+    }
+}
+
+/// The entries on one side: done or missed.
+pub(crate) struct Side<'a> {
+    /// The most important ones, ranked.
+    pub shown: Vec<Entry<'a>>,
+    pub sites: usize,
+    pub hot_sites: usize,
+    pub weight: f64,
+}
+
+impl<'a> Side<'a> {
+    fn new(mut entries: Vec<Entry<'a>>, limit: usize) -> Self {
+        // A library's hot site matters more than the user's cold one.
+        let class = |entry: &Entry| (!entry.hot, entry.library);
+        entries.sort_by(|a, b| class(a).cmp(&class(b)).then(b.weight.total_cmp(&a.weight)));
+        let (sites, hot_sites) = (entries.len(), entries.iter().filter(|entry| entry.hot).count());
+        let weight = entries.iter().fold(0.0, |sum, entry| sum + entry.weight);
+        entries.truncate(limit);
+        Self { shown: entries, sites, hot_sites, weight }
+    }
+}
+
+/// What every format shows.
+pub struct Explanation<'a> {
+    pub(crate) binary: &'a str,
+    pub(crate) measured: bool,
+    /// All findings that passed the filter.
+    pub(crate) findings: Vec<&'a Finding>,
+    pub(crate) done: Side<'a>,
+    pub(crate) missed: Side<'a>,
+}
+
+impl<'a> Explanation<'a> {
+    /// Keeps at most `limit` entries. Two thirds of them go to what is missed, since that is what people can act on.
+    pub fn new(binary: &'a str, report: &'a Report, filter: &Filter, limit: usize) -> Self {
+        let findings = filter.select(&report.findings);
+        let mut sites = BTreeMap::<_, Vec<_>>::new();
+        for &finding in &findings {
+            let line = finding.span.as_ref().filter(|span| span.line > 0);
+            let without_line = line.is_none().then(|| (&finding.function, finding.outcome.callee()));
+            sites.entry((line, without_line)).or_default().push(finding);
+        }
+        let (done, missed): (Vec<_>, Vec<_>) =
+            sites.into_values().map(Entry::merge).partition(|entry| entry.outcome().is_done());
+        let missed = Side::new(missed, limit - done.len().min(limit / 3));
+        let done = Side::new(done, limit - missed.shown.len());
+        Self { binary, measured: report.measured, findings, done, missed }
+    }
+
+    pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry<'a>> {
+        self.done.shown.iter().chain(&self.missed.shown)
+    }
+
+    pub(crate) fn basis(&self) -> &'static str {
+        if self.measured { "measured" } else { "estimated" }
+    }
+
+    /// The entry's part in the weight of its side, from 0 to 1.
+    pub(crate) fn share(&self, entry: &Entry) -> f64 {
+        let total = if entry.outcome().is_done() { self.done.weight } else { self.missed.weight };
+        if total > 0.0 { entry.weight / total } else { 0.0 }
+    }
+
+    /// What the entry saves or costs, in words.
+    pub(crate) fn cost(&self, entry: &Entry) -> String {
+        let (verb, whole) = if entry.outcome().is_done() { ("saves", "the gain") } else { ("costs", "what is left") };
+        let copies = if entry.copies > 1 { format!(" in {} copies", entry.copies) } else { String::new() };
+        let (weight, share) = (rounded(entry.weight), percent(self.share(entry)));
+        format!("{verb} {weight} instructions{copies} ({}), {share} of {whole}", self.basis())
+    }
+
+    pub(crate) fn summary(&self) -> String {
+        let count = |side: &Side| format!("{} ({} hot)", counted(side.sites, "site"), side.hot_sites);
+        format!("Inlay changed {} and left {}", count(&self.done), count(&self.missed))
+    }
+}

@@ -1,0 +1,12 @@
+//! The forms in which people and tools read what Inlay knows. A crate of its own, to stay out of the plugin.
+//!
+//! Text comes with colour codes; the command strips them where they are not wanted.
+
+mod diagnostic;
+pub mod explain;
+mod number;
+mod reference;
+mod sources;
+
+pub use reference::reference;
+pub use sources::Sources;
