@@ -61,6 +61,7 @@ mod function;
 mod global;
 mod id;
 mod inst;
+mod linkage;
 mod location;
 mod module;
 mod plugin;

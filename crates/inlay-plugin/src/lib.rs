@@ -1,17 +1,68 @@
 //! The entry point that LLVM loads: settings in, findings out.
 
+mod assembly;
+
 use inlay_llvm::{Module, Plugin, Stage};
-use inlay_settings::Settings;
+use inlay_report::{Outcome, Report, section};
+use inlay_settings::Pass;
+use inlay_settings::request::{self, ASSEMBLY_SECTION, COMPILED_SECTION, Reply, Request};
+use std::collections::BTreeMap;
 
 struct Inlay;
 
 impl Plugin for Inlay {
     fn run(stage: Stage, module: &mut Module) -> Result<(), String> {
-        if stage == Stage::LinkStart {
-            inlay_opt::optimize(module, &Settings::default());
+        match stage {
+            Stage::CompileStart => prepare(module),
+            Stage::LinkStart => optimize(module, &read_request()?)?,
+            _ => {}
         }
         Ok(())
     }
 }
 
 inlay_llvm::export_plugin!(Inlay);
+
+/// Readies one source file, compiled as for ThinLTO, to merge with all others and with rustc's bitcode.
+fn prepare(module: &mut Module) {
+    module.set_flag("ThinLTO", 0);
+    module.remove_flag("EnableSplitLTOUnit");
+    let mark = if assembly::can_merge(module) { COMPILED_SECTION } else { ASSEMBLY_SECTION };
+    module.append_assembly(&format!(".pushsection {mark},\"e\",%progbits\n.byte 0\n.popsection\n"));
+}
+
+fn optimize(module: &mut Module, request: &Request) -> Result<(), String> {
+    reply(request, &Reply::Started)?;
+    // rustc's bitcode has this flag already when there is a profile, and lld aborts as it adds its own.
+    module.remove_flag("CG Profile");
+    assembly::keep_named_symbols(module);
+
+    let report = inlay_opt::optimize(module, &request.settings);
+
+    if request.drop_debug_info {
+        module.strip_debug_info();
+    }
+    if !request.omit_findings {
+        module.append_assembly(&section::assembly(&report));
+    }
+    reply(request, &Reply::Finished(count_rewrites(&report)))
+}
+
+fn count_rewrites(report: &Report) -> BTreeMap<Pass, u32> {
+    let mut counts = BTreeMap::new();
+    for finding in report.findings.iter().filter(|finding| matches!(finding.outcome, Outcome::Done(_))) {
+        *counts.entry(finding.pass).or_default() += 1;
+    }
+    counts
+}
+
+fn read_request() -> Result<Request, String> {
+    let Ok(json) = std::env::var(request::VARIABLE) else { return Ok(Request::default()) };
+    serde_json::from_str(&json).map_err(|error| format!("cannot use {}: {error}", request::VARIABLE))
+}
+
+fn reply(request: &Request, reply: &Reply) -> Result<(), String> {
+    let Some(path) = &request.reply else { return Ok(()) };
+    let json = serde_json::to_vec(reply).expect("a reply is plain data");
+    std::fs::write(path, json).map_err(|error| format!("cannot write {}: {error}", path.display()))
+}

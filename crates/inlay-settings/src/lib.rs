@@ -1,6 +1,7 @@
 //! The settings that steer the optimizer. The command fills them in; the plugin only reads them.
 
 mod pass;
+pub mod request;
 
 pub use pass::Pass;
 use serde::{Deserialize, Serialize};

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    inlay_cli::finish(inlay_cli::commands::inlay())
+    inlay_cli::main(inlay_cli::commands::inlay)
 }

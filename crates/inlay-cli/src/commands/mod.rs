@@ -1,11 +1,16 @@
 //! The command line: one file for each subcommand, with its `Args` and its `run`.
 
+mod build;
 mod doctor;
 mod explain;
 mod output;
 
+use crate::cc::Language;
+use crate::config::Flags;
+use crate::rustc::Rustc;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 /// Makes C, C++ and Rust programs faster by removing calls and loop-invariant work.
@@ -18,6 +23,15 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Run make, configure, CMake or Meson with Inlay as the toolchain
+    Build(build::Args),
+    /// Stand in for clang, with all its flags
+    Cc,
+    /// Stand in for clang++, with all its flags
+    #[command(name = "c++")]
+    Cxx,
+    /// Stand in for rustc, with all its flags
+    Rustc,
     /// Say what Inlay did to a binary, what is left, and what to change
     Explain(explain::Args),
     /// Check that the toolchain is usable, and say how to mend it if not
@@ -25,9 +39,52 @@ enum Command {
 }
 
 /// The `inlay` executable.
-pub fn inlay() -> Result<ExitCode> {
-    match Cli::parse().command {
+pub fn inlay(args: Vec<OsString>) -> Result<ExitCode> {
+    // What follows a compiler's name is all the compiler's, `--help` and `--` included.
+    let is_compiler = args.first().is_some_and(|name| name == "cc" || name == "c++" || name == "rustc");
+    let (ours, theirs) = args.split_at(if is_compiler { 1 } else { args.len() });
+    match Cli::parse_from([&["inlay".into()], ours].concat()).command {
+        Command::Build(args) => build::run(args),
+        Command::Cc => cc(theirs.to_vec()),
+        Command::Cxx => cxx(theirs.to_vec()),
+        Command::Rustc => rustc(theirs.to_vec()),
         Command::Explain(args) => explain::run(args),
         Command::Doctor(args) => doctor::run(args),
     }
+}
+
+/// The `inlay-cc` executable.
+pub fn cc(args: Vec<OsString>) -> Result<ExitCode> {
+    crate::cc::run(Language::C, args)
+}
+
+/// The `inlay-c++` link.
+pub fn cxx(args: Vec<OsString>) -> Result<ExitCode> {
+    crate::cc::run(Language::Cxx, args)
+}
+
+fn rustc(mut args: Vec<OsString>) -> Result<ExitCode> {
+    let flags = Flags::extract(&mut args);
+    Rustc::new("rustc").run(&args, flags).map(crate::process::exit_code)
+}
+
+const CARGO_HELP: &str = "\
+Runs cargo with Inlay as the optimizer.
+
+Usage: cargo inlay <build|run|test|bench|install> [CARGO'S OPTIONS] [--inlay-KEY=VALUE]...
+
+Inlay optimizes profiles with an opt-level of 2 or 3, so most commands need --release.
+Each --inlay-KEY overrides that key of inlay.toml; `inlay build --help` lists them.";
+
+/// The `cargo-inlay` executable. Cargo passes the subcommand's own name first.
+pub fn cargo(mut args: Vec<OsString>) -> Result<ExitCode> {
+    if args.first().is_some_and(|name| name == "inlay") {
+        args.remove(0);
+    }
+    match args.first().and_then(|arg| arg.to_str()) {
+        None | Some("-h" | "--help") => println!("{CARGO_HELP}"),
+        Some("-V" | "--version") => println!("cargo-inlay {}", env!("CARGO_PKG_VERSION")),
+        Some(_) => return crate::cargo::run(args),
+    }
+    Ok(ExitCode::SUCCESS)
 }

@@ -1,0 +1,3 @@
+fn main() -> std::process::ExitCode {
+    inlay_cli::main(inlay_cli::commands::cc)
+}

@@ -1,0 +1,112 @@
+//! Unpacks the embedded plugin where only this user can change it.
+//!
+//! An entry holds the plugin and two links to this executable, and is named after both. It appears by one rename,
+//! so parallel and interrupted builds never see half of it.
+
+use anyhow::{Context, Result, bail, ensure};
+use std::fs::{self, DirBuilder, File};
+use std::io::Write;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, symlink};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+use std::{cmp::Reverse, env};
+
+/// The name under which a compiler driver finds us as its linker.
+pub const LINKER: &str = "ld.lld";
+/// The name under which cargo runs us in front of rustc.
+pub const RUSTC_WRAPPER: &str = "inlay-rustc";
+
+const PLUGIN_NAME: &str = "libinlay_plugin.so";
+static PLUGIN: &[u8] = include_bytes!(env!("EMBEDDED_PLUGIN"));
+/// Each installed version takes up to three.
+const MAX_ENTRIES: usize = 12;
+
+pub struct Unpacked {
+    pub folder: PathBuf,
+}
+
+impl Unpacked {
+    pub fn plugin(&self) -> PathBuf {
+        self.folder.join(PLUGIN_NAME)
+    }
+
+    fn is_whole(&self) -> bool {
+        fs::metadata(self.plugin()).is_ok_and(|plugin| plugin.len() == PLUGIN.len() as u64)
+            && [LINKER, RUSTC_WRAPPER].iter().all(|link| self.folder.join(link).is_symlink())
+    }
+}
+
+pub fn unpack() -> Result<Unpacked> {
+    let executable = env::current_exe().context("cannot find Inlay's own executable")?;
+    let user = rustix::process::geteuid().as_raw();
+    let homes = [env::var_os("XDG_CACHE_HOME").map(PathBuf::from), env::home_dir().map(|home| home.join(".cache"))];
+    let home = homes.into_iter().flatten().find(|folder| folder.is_absolute()).map(|folder| folder.join("inlay"));
+
+    let mut failures = Vec::new();
+    for root in home.into_iter().chain([env::temp_dir().join(format!("inlay-cache-{user}"))]) {
+        match private_folder(&root, user).and_then(|root| unpack_in(&root, &executable)) {
+            Ok(unpacked) => return Ok(unpacked),
+            Err(error) => failures.push(format!("{}: {error:#}", root.display())),
+        }
+    }
+    bail!("cannot unpack the plugin ({}); set XDG_CACHE_HOME to a folder of your own", failures.join("; "))
+}
+
+/// Creates `root`, and checks that no other user can replace it or anything in it.
+fn private_folder(root: &Path, user: u32) -> Result<PathBuf> {
+    // A home folder that does not exist is not ours to create.
+    ensure!(
+        root.ancestors().nth(2).is_none_or(|above| above.as_os_str().is_empty() || above.is_dir()),
+        "no such folder"
+    );
+    DirBuilder::new().recursive(true).mode(0o700).create(root)?;
+    let root = root.canonicalize()?;
+    // In a user namespace the system's folders belong to nobody instead of root.
+    let system = fs::metadata("/")?.uid();
+    for folder in root.ancestors() {
+        let status = fs::metadata(folder)?;
+        let (others_write, sticky) = (status.mode() & 0o022 != 0, status.mode() & 0o1000 != 0);
+        let is_safe = match folder == root {
+            true => status.uid() == user && !others_write,
+            false => [user, system, 0].contains(&status.uid()) && (!others_write || sticky),
+        };
+        ensure!(is_safe, "other users can change {}", folder.display());
+    }
+    Ok(root)
+}
+
+fn unpack_in(root: &Path, executable: &Path) -> Result<Unpacked> {
+    let place = xxhash_rust::xxh3::xxh3_64(executable.as_os_str().as_bytes());
+    let unpacked = Unpacked { folder: root.join(format!("{}-{place:016x}", env!("EMBEDDED_PLUGIN_HASH"))) };
+    if unpacked.is_whole() {
+        // Marks the entry as in use. In a read-only cache nothing is evicted either.
+        let _ = File::open(&unpacked.folder).and_then(|folder| folder.set_modified(SystemTime::now()));
+        return Ok(unpacked);
+    }
+
+    let lock = File::open(root)?;
+    lock.lock()?;
+    if !unpacked.is_whole() {
+        let draft = tempfile::tempdir_in(root)?;
+        let mut plugin = File::create(draft.path().join(PLUGIN_NAME))?;
+        plugin.write_all(PLUGIN)?;
+        plugin.sync_all()?;
+        for link in [LINKER, RUSTC_WRAPPER] {
+            symlink(executable, draft.path().join(link))?;
+        }
+        if unpacked.folder.exists() {
+            fs::remove_dir_all(&unpacked.folder)?;
+        }
+        fs::rename(draft.path(), &unpacked.folder)?;
+        evict(root)?;
+    }
+    Ok(unpacked)
+}
+
+/// Removes all but the entries used last, and with them the drafts of interrupted runs.
+fn evict(root: &Path) -> Result<()> {
+    let mut entries: Vec<_> = fs::read_dir(root)?.flatten().filter(|entry| entry.path().is_dir()).collect();
+    entries.sort_by_cached_key(|entry| Reverse(entry.metadata().and_then(|status| status.modified()).ok()));
+    entries.iter().skip(MAX_ENTRIES).try_for_each(|entry| Ok(fs::remove_dir_all(entry.path())?))
+}

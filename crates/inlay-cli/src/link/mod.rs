@@ -1,0 +1,191 @@
+//! Inlay as the linker that clang or rustc runs. It sees the final command line, with every object and library.
+//!
+//! A link succeeds or fails as it would without Inlay:
+//! 1. lld links the native code, to find the errors that optimizing would hide, as in a configure probe.
+//! 2. lld links the bitcode, with the plugin.
+//! 3. If either fails, or there is no bitcode, the usual linker links the native code and has the last word.
+
+mod inputs;
+mod job;
+mod object;
+
+pub use inputs::Inputs;
+pub use job::Job;
+pub use object::{Carried, seal};
+
+use crate::journal::{Link, Optimized};
+use crate::response::{self, joined};
+use crate::skip::Skip;
+use crate::toolchain::Toolchain;
+use crate::{cache, process};
+use anyhow::{Result, bail};
+use inlay_settings::request::{self, Reply, Request};
+use signal_hook::consts::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::os::unix::process::ExitStatusExt;
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode, Output};
+
+pub fn run(args: Vec<OsString>) -> Result<ExitCode> {
+    let toolchain = Toolchain::find()?;
+    // CMake runs the linker that it saw clang use, to ask for its version.
+    let Some((job, scratch)) = Job::receive()? else {
+        return process::exec(Command::new(toolchain.tool("ld.lld")?).args(args));
+    };
+    let args = response::expand(&args);
+    let inputs = Inputs::scan(&args, Some(&scratch));
+    let linker = Linker { toolchain, job, scratch, args, inputs };
+
+    let result = match linker.optimize()? {
+        Attempt::Linked(result) => result,
+        Attempt::GaveUp(skip) => {
+            let status = process::run(&mut linker.usual()?)?;
+            if !status.success() {
+                return Ok(process::exit_code(status));
+            }
+            Err(skip)
+        }
+    };
+    if result.is_ok() || linker.inputs.has_objects {
+        Job::answer(&linker.scratch, &Link { output: linker.output().display().to_string(), result })?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+enum Attempt {
+    Linked(Result<Optimized, Skip>),
+    GaveUp(Skip),
+}
+
+struct Linker {
+    toolchain: Toolchain,
+    job: Job,
+    scratch: PathBuf,
+    args: Vec<OsString>,
+    inputs: Inputs,
+}
+
+impl Linker {
+    fn optimize(&self) -> Result<Attempt> {
+        if self.has_any(&["-r", "--relocatable", "-i", "-Ur"]) {
+            return Ok(Attempt::GaveUp(Skip::Flag("-r".into())));
+        }
+        if !self.inputs.has_fat_bitcode && !self.inputs.has_bare_bitcode {
+            return Ok(Attempt::GaveUp(self.why_no_bitcode()));
+        }
+        if !self.inputs.has_bare_bitcode && !self.job.user_asked_for_lto {
+            let mut trial = self.lld(self.native_args())?;
+            let trial = process::capture(trial.arg("--strip-debug").arg("-o").arg(self.scratch.join("native")))?;
+            if !trial.status.success() {
+                return Ok(Attempt::GaveUp(first_error(&trial)));
+            }
+        }
+
+        let reply_file = self.scratch.join("reply.json");
+        let mut command = self.with_plugin(&reply_file)?;
+        let link = process::capture(&mut command)?;
+        let reply = std::fs::read(&reply_file).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        let crashed =
+            link.status.signal().is_some_and(|it| [SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP].contains(&it));
+        if link.status.code().is_some_and(|code| code != 0) && reply != Some(Reply::Started) {
+            return Ok(Attempt::GaveUp(first_error(&link)));
+        }
+        io::stdout().write_all(&link.stdout)?;
+        io::stderr().write_all(&link.stderr)?;
+        if link.status.signal().is_some() && !crashed {
+            bail!("the linker was stopped ({})", link.status);
+        }
+        if !link.status.success() {
+            return self.fail_with_reproducer(command);
+        }
+        Ok(Attempt::Linked(match reply {
+            Some(Reply::Finished(rewrites)) => Ok(Optimized { rewrites, left_out: self.inputs.left_out.clone() }),
+            _ => Err(self.why_no_bitcode()),
+        }))
+    }
+
+    fn with_plugin(&self, reply: &Path) -> Result<Command> {
+        let mut command = self.lld(&self.args)?;
+        command.arg(joined("--load-pass-plugin=", cache::unpack()?.plugin()));
+        command.args(["--fat-lto-objects", "--lto-O3", "--lto-CGO3"]);
+        command.args(self.inputs.hide_stale_bitcode(&self.toolchain, &self.scratch)?);
+        command.args(self.job.carried.union(&self.inputs.carried).map(|carried| match carried {
+            Carried::NoVectorize => "--plugin-opt=-vectorize-loops=false".into(),
+            Carried::NoSlpVectorize => "--plugin-opt=-vectorize-slp=false".into(),
+            Carried::EmulatedTls => "--plugin-opt=-emulated-tls".into(),
+            Carried::SplitDwarf => joined("--plugin-opt=dwo_dir=", self.beside_output("_dwo")),
+        }));
+        let request = Request {
+            settings: self.job.settings.clone(),
+            omit_findings: self.has_any(&["-s", "--strip-all", "-strip-all"]),
+            drop_debug_info: self.job.drop_debug_info,
+            reply: Some(reply.to_owned()),
+        };
+        command.env(request::VARIABLE, serde_json::to_string(&request)?);
+        Ok(command)
+    }
+
+    /// lld packs its inputs before it optimizes them, so a second failing run leaves them in an archive.
+    fn fail_with_reproducer(&self, mut command: Command) -> Result<Attempt> {
+        let archive = self.beside_output(".inlay-reproducer.tar");
+        process::capture(command.arg(joined("--reproduce=", &archive)).arg("-o").arg(self.scratch.join("again")))?;
+        bail!(
+            "internal error while optimizing {}. This is a bug in Inlay: please report it with {} and these settings: {}\n\
+             Until it is fixed, turn off the pass at fault with `disable` in inlay.toml.",
+            self.output().display(),
+            archive.display(),
+            serde_json::to_string(&self.job.settings)?,
+        )
+    }
+
+    /// The link that the compiler would have run without Inlay.
+    fn usual(&self) -> Result<Command> {
+        match &self.job.linker_search {
+            _ if self.inputs.has_bare_bitcode => self.lld(self.args.iter().filter(|arg| *arg != "--fat-lto-objects")),
+            None => self.lld(self.native_args()),
+            Some(flags) => {
+                let linker = process::read(Command::new(&self.toolchain.clang).args(flags).arg("-print-prog-name=ld"))?;
+                let mut command = Command::new(linker);
+                command.arg(response::write(&self.scratch.join("arguments"), self.native_args())?);
+                Ok(command)
+            }
+        }
+    }
+
+    fn lld<'a>(&self, args: impl IntoIterator<Item = &'a OsString>) -> Result<Command> {
+        let mut command = Command::new(self.toolchain.tool("ld.lld")?);
+        // GNU ld lets a version script name missing symbols. A choice of the user's comes later, and wins.
+        command.arg("--undefined-version").arg(response::write(&self.scratch.join("arguments"), args)?);
+        Ok(command)
+    }
+
+    fn native_args(&self) -> impl Iterator<Item = &OsString> {
+        self.args
+            .iter()
+            .filter(|arg| *arg != "--fat-lto-objects" && !arg.as_encoded_bytes().starts_with(b"-plugin-opt="))
+    }
+
+    fn has_any(&self, flags: &[&str]) -> bool {
+        self.args.iter().any(|arg| flags.iter().any(|flag| arg == flag))
+    }
+
+    fn why_no_bitcode(&self) -> Skip {
+        self.inputs.left_out.iter().max().cloned().unwrap_or(Skip::NoBitcode)
+    }
+
+    fn output(&self) -> &Path {
+        let named = self.args.windows(2).rfind(|pair| pair[0] == "-o");
+        named.map_or(Path::new("a.out"), |pair| Path::new(&pair[1]))
+    }
+
+    fn beside_output(&self, ending: &str) -> OsString {
+        OsString::from_iter([self.output().as_os_str(), ending.as_ref()])
+    }
+}
+
+fn first_error(link: &Output) -> Skip {
+    let text = String::from_utf8_lossy(&link.stderr);
+    let error = text.lines().find_map(|line| line.split_once("error: ")).map(|(_, error)| error);
+    Skip::LinkFailed(error.or(text.lines().next()).unwrap_or("lld failed").to_owned())
+}

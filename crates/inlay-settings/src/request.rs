@@ -1,0 +1,37 @@
+//! What the command tells the plugin, and what the plugin tells back.
+
+use crate::{Pass, Settings};
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+/// The environment variable that holds a [`Request`] as JSON. Without it the plugin uses the defaults.
+pub const VARIABLE: &str = "INLAY_REQUEST";
+
+/// An empty section that marks every object the plugin has compiled, and outlives `objcopy` and `ld -r`.
+pub const COMPILED_SECTION: &str = ".inlay.compiled";
+
+/// An empty section that marks an object whose assembly code rules out link-time optimization.
+pub const ASSEMBLY_SECTION: &str = ".inlay.assembly";
+
+/// Only links get a request. A compile depends on its command line alone, which keeps compiler caches right.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Request {
+    pub settings: Settings,
+    /// The link strips its output, so the findings stay out of it.
+    pub omit_findings: bool,
+    /// The line tables are there only to place the findings.
+    pub drop_debug_info: bool,
+    /// The file that receives the [`Reply`] as JSON.
+    pub reply: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Reply {
+    /// If this is the last word, the optimizer failed.
+    Started,
+    /// How many rewrites each pass made.
+    Finished(BTreeMap<Pass, u32>),
+}
