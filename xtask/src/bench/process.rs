@@ -1,0 +1,56 @@
+//! Runs tools, logs what they say and counts their CPU time.
+
+use super::files;
+use anyhow::{Context, Result, bail, ensure};
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use wait4::Wait4;
+
+/// Waits for a process. The seconds are user and system time, with that of its children.
+pub fn finish(child: &mut Child) -> Result<(ExitStatus, f64)> {
+    let usage = child.wait4()?;
+    Ok((usage.status, (usage.rusage.utime + usage.rusage.stime).as_secs_f64()))
+}
+
+fn cannot_run(command: &Command) -> String {
+    format!("cannot run `{}`; docs/benchmark.md lists what must be installed", command.get_program().display())
+}
+
+pub fn output(command: &mut Command) -> Result<String> {
+    let output = command.output().with_context(|| cannot_run(command))?;
+    ensure!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
+    Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}
+
+/// The commands that fill one folder.
+pub struct Log {
+    path: PathBuf,
+    pub cpu_seconds: f64,
+}
+
+impl Log {
+    pub fn in_dir(dir: &Path) -> Self {
+        Self { path: dir.join("build.log"), cpu_seconds: 0.0 }
+    }
+
+    pub fn run(&mut self, command: &mut Command) -> Result<()> {
+        let mut log = File::options().create(true).append(true).open(&self.path)?;
+        writeln!(log, "$ {command:?}")?;
+        command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
+        let (status, seconds) = finish(&mut command.spawn().with_context(|| cannot_run(command))?)?;
+        self.cpu_seconds += seconds;
+        if !status.success() {
+            let text = files::read_text(&self.path)?;
+            let lines: Vec<_> = text.lines().collect();
+            let tail = lines[lines.len().saturating_sub(15)..].join("\n");
+            bail!(
+                "`{}` ended with {status}. The end of {}:\n{tail}",
+                command.get_program().display(),
+                self.path.display()
+            );
+        }
+        Ok(())
+    }
+}

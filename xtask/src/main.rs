@@ -1,0 +1,18 @@
+//! Jobs for those who work on Inlay, run through `./x`.
+
+mod bench;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "./x")]
+enum Task {
+    /// Build programs with and without Inlay, check that they agree, and compare speed, size and build time.
+    Bench(bench::Options),
+}
+
+fn main() -> anyhow::Result<()> {
+    match Task::parse() {
+        Task::Bench(options) => bench::run(&options),
+    }
+}
