@@ -3,7 +3,9 @@
 //! The variables and flags are derived from the struct's keys, so a new field gets both.
 
 use anyhow::{Context, Result, bail};
+use inlay_inspect::check::Rules;
 use inlay_settings::Settings;
+use serde::Deserialize;
 use serde_json::{Map, Value};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -35,6 +37,8 @@ impl Flags {
 
 pub struct Config {
     pub settings: Settings,
+    /// The `[check]` table, which does not steer the optimizer.
+    pub rules: Rules,
     pub file: Option<PathBuf>,
     flags: Flags,
 }
@@ -42,10 +46,10 @@ pub struct Config {
 impl Config {
     pub fn load(flags: Flags) -> Result<Self> {
         let file = find_file()?;
-        let mut settings = Settings::default();
+        let (mut settings, mut rules) = Default::default();
         if let Some(file) = &file {
-            let read = || anyhow::Ok(toml::from_str(&fs::read_to_string(file)?)?);
-            settings = read().with_context(|| format!("cannot use {}", file.display()))?;
+            let read = || anyhow::Ok(parse(&fs::read_to_string(file)?)?);
+            (settings, rules) = read().with_context(|| format!("cannot use {}", file.display()))?;
         }
         for (name, value) in env::vars_os() {
             if let Some(key) = key_of_variable(&name.to_string_lossy())?
@@ -58,7 +62,7 @@ impl Config {
         for (key, value) in &flags.0 {
             settings = set(settings, key, value).with_context(|| format!("cannot use {FLAG_PREFIX}{key}={value}"))?;
         }
-        Ok(Self { settings, file, flags })
+        Ok(Self { settings, rules, file, flags })
     }
 
     /// Makes every compiler that `command` starts load the same settings, in whatever folder it runs.
@@ -78,6 +82,17 @@ fn find_file() -> Result<Option<PathBuf>> {
         Some(file) if file.is_empty() => None,
         Some(file) => Some(std::path::absolute(file)?),
         None => env::current_dir()?.ancestors().map(|folder| folder.join(FILE_NAME)).find(|file| file.exists()),
+    })
+}
+
+fn parse(text: &str) -> Result<(Settings, Rules), toml::de::Error> {
+    let mut table = toml::de::DeTable::parse(text)?;
+    let check = table.get_mut().remove("check").map(toml::de::ValueDeserializer::from);
+    let rules = check.map_or(Ok(Rules::default()), Rules::deserialize);
+    let both = rules.and_then(|rules| Ok((Settings::deserialize(toml::de::Deserializer::from(table))?, rules)));
+    both.map_err(|mut error| {
+        error.set_input(Some(text));
+        error
     })
 }
 
@@ -117,7 +132,7 @@ fn set(settings: Settings, key: &str, text: &str) -> Result<Settings> {
         },
         Some(Value::Number(_)) => Value::Number(text.trim().parse().ok().context("expected a number")?),
         Some(Value::Array(_)) => text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect(),
-        Some(Value::Object(_)) => serde::Deserialize::deserialize(toml::de::ValueDeserializer::parse(text)?)?,
+        Some(Value::Object(_)) => Value::deserialize(toml::de::ValueDeserializer::parse(text)?)?,
         _ => text.into(),
     };
     table.insert(key.to_owned(), value);

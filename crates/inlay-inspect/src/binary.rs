@@ -33,6 +33,10 @@ impl Binary {
         section::decode(bytes).map_err(|cause| self.error(Problem::BadFindings(cause)))
     }
 
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub(crate) fn elf(&self) -> object::File<'_> {
         object::File::parse(self.bytes.as_slice()).expect("`open` parsed these bytes")
     }
@@ -72,6 +76,8 @@ pub enum Problem {
     NotLinked,
     Damaged(String),
     Stripped,
+    NotX86,
+    NoCode,
     NoFindings,
     BadFindings(section::DecodeError),
 }
@@ -90,6 +96,8 @@ impl fmt::Display for Error {
             }
             Problem::Damaged(cause) => write!(out, "{path} is truncated or damaged ({cause})"),
             Problem::Stripped => write!(out, "{path} is stripped; use the file as it was before stripping"),
+            Problem::NoCode => write!(out, "{path} holds no machine code; name the program, not its debug file"),
+            Problem::NotX86 => write!(out, "{path} is not for x86-64, the only machine code that Inlay reads"),
             Problem::NoFindings => write!(
                 out,
                 "{path} holds no findings: it was not linked through Inlay at -O2 or -O3, or `strip` removed them"

@@ -2,6 +2,8 @@
 //!
 //! Text comes with colour codes; the command strips them where they are not wanted.
 
+pub mod calls;
+pub mod check;
 mod diagnostic;
 pub mod explain;
 mod number;

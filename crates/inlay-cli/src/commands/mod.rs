@@ -1,8 +1,12 @@
 //! The command line: one file for each subcommand, with its `Args` and its `run`.
 
 mod build;
+mod calls;
+mod check;
+mod completions;
 mod doctor;
 mod explain;
+mod man;
 mod output;
 
 use crate::cc::Language;
@@ -34,8 +38,16 @@ enum Command {
     Rustc,
     /// Say what Inlay did to a binary, what is left, and what to change
     Explain(explain::Args),
+    /// List the calls left in any x86-64 binary, and what each costs
+    Calls(calls::Args),
+    /// Fail unless the named calls are gone from a binary
+    Check(check::Args),
     /// Check that the toolchain is usable, and say how to mend it if not
     Doctor(doctor::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+    /// Write the manual pages to a folder
+    Man(man::Args),
 }
 
 /// The `inlay` executable.
@@ -49,6 +61,10 @@ pub fn inlay(args: Vec<OsString>) -> Result<ExitCode> {
         Command::Cxx => cxx(theirs.to_vec()),
         Command::Rustc => rustc(theirs.to_vec()),
         Command::Explain(args) => explain::run(args),
+        Command::Calls(args) => calls::run(args),
+        Command::Check(args) => check::run(args),
+        Command::Completions(args) => completions::run(args),
+        Command::Man(args) => man::run(args),
         Command::Doctor(args) => doctor::run(args),
     }
 }

@@ -74,3 +74,12 @@ impl Project {
 pub fn column(array: &Value, pointer: &str) -> Value {
     array.as_array().unwrap().iter().map(|row| row.pointer(pointer).cloned().unwrap_or_default()).collect()
 }
+
+/// Builds one of `programs/` as `app`. `compiler` is a command line that lacks only the file names.
+#[cfg(target_arch = "x86_64")]
+pub fn program(name: &str, compiler: &str) -> Project {
+    let project = Project::new();
+    let source = fs::read(format!("{}/tests/reporting/programs/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    project.write(name, source).stdout(&format!("{compiler} {name} -o app"));
+    project
+}

@@ -1,0 +1,46 @@
+//! `inlay check`: a verdict for each rule.
+
+use crate::Sources;
+use crate::diagnostic::{self, Mark, help, note};
+use crate::explain::message;
+use crate::number::counted;
+use annotate_snippets::{Element, Level};
+use inlay_inspect::check::{Rule, Verdict, Violation};
+
+const MAX_VIOLATIONS: usize = 5;
+
+pub fn text(verdicts: &[(&Rule, Verdict)], sources: &Sources) -> String {
+    let mut out: String = verdicts.iter().map(|(rule, verdict)| verdict_text(rule, verdict, sources)).collect();
+    out += &diagnostic::caveats(sources);
+    let failed = verdicts.iter().filter(|(_, verdict)| matches!(verdict, Verdict::Fails(_))).count();
+    let unknown = verdicts.iter().filter(|(_, verdict)| matches!(verdict, Verdict::Unknown(_))).count();
+    let held = verdicts.len() - failed - unknown;
+    out + &format!("{}: {held} held, {failed} failed, {unknown} unknown\n", counted(verdicts.len(), "rule"))
+}
+
+fn verdict_text(rule: &Rule, verdict: &Verdict, sources: &Sources) -> String {
+    let (level, violations) = match verdict {
+        Verdict::Holds(evidence) => {
+            let title = Level::INFO
+                .with_name("holds")
+                .secondary_title(inlay_inspect::printable(&format!("{rule}: {evidence}")));
+            return diagnostic::render(annotate_snippets::Group::with_title(title));
+        }
+        Verdict::Fails(violations) => (Level::ERROR.with_name("fails"), violations.as_slice()),
+        Verdict::Unknown(obstacle) => (Level::WARNING.with_name("cannot tell"), std::slice::from_ref(obstacle)),
+    };
+    let (shown, rest) = violations.split_at(violations.len().min(MAX_VIOLATIONS));
+    let mut elements: Vec<_> = shown.iter().flat_map(|violation| violation_elements(violation, sources)).collect();
+    elements.extend((!rest.is_empty()).then(|| note(&format!("and {} more", rest.len()))));
+    elements.extend(shown.iter().find_map(|violation| violation.reason.as_ref()).map(|reason| help(&reason.help())));
+    diagnostic::render(level.primary_title(rule.to_string()).elements(elements)) + "\n"
+}
+
+fn violation_elements(violation: &Violation, sources: &Sources) -> Vec<Element<'static>> {
+    let mut elements = match &violation.span {
+        Some(span) => diagnostic::excerpts(sources, Some(Mark { span, label: violation.message.clone() }), None),
+        None => vec![note(&violation.message)],
+    };
+    elements.extend(violation.reason.as_ref().map(|reason| note(&format!("{}: {}", reason.name(), message(reason)))));
+    elements
+}
