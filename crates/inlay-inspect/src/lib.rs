@@ -4,7 +4,7 @@ mod binary;
 pub mod check;
 mod image;
 mod machine;
-mod name;
+mod names;
 mod origin;
 mod program;
 mod scope;
@@ -13,7 +13,7 @@ mod symbols;
 
 pub use binary::{Binary, Error, Problem, read_report};
 pub use machine::{Frame, Role};
-pub use name::{Name, NameId, printable};
+pub use names::NameId;
 pub use origin::Inlined;
 pub use program::{Call, CallKind, Cost, Function, Line, Program, Target};
 pub use scope::Scope;

@@ -1,7 +1,7 @@
 //! Where each instruction came from, according to the debug information.
 
 use crate::machine::Body;
-use crate::name::{NameId, Names};
+use crate::names::{NameId, Names};
 use addr2line::{Loader, Location};
 use inlay_report::Span;
 use std::collections::HashMap;

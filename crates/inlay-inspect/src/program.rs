@@ -3,11 +3,11 @@
 use crate::binary::damaged;
 use crate::image::{Image, Pointer};
 use crate::machine::{Analysis, Body, Flow, Frame, Links, Role};
-use crate::name::{NameId, Names};
+use crate::names::{NameId, Names};
 use crate::origin::{Inlined, Origins};
-use crate::{Binary, Error, Name, Problem, symbols};
+use crate::{Binary, Error, Problem, symbols};
 use iced_x86::{FlowControl, Formatter, GasFormatter, Mnemonic, OpKind};
-use inlay_report::Span;
+use inlay_report::{Name, Span};
 use object::{Architecture, Object};
 use std::collections::HashSet;
 use std::fmt;

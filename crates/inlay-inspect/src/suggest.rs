@@ -1,6 +1,6 @@
 //! A name that matches nothing is an error, with the names that may have been meant.
 
-use crate::{Name, printable};
+use inlay_report::{Name, printable};
 use std::collections::BTreeSet;
 use std::fmt;
 

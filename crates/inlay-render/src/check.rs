@@ -21,9 +21,8 @@ pub fn text(verdicts: &[(&Rule, Verdict)], sources: &Sources) -> String {
 fn verdict_text(rule: &Rule, verdict: &Verdict, sources: &Sources) -> String {
     let (level, violations) = match verdict {
         Verdict::Holds(evidence) => {
-            let title = Level::INFO
-                .with_name("holds")
-                .secondary_title(inlay_inspect::printable(&format!("{rule}: {evidence}")));
+            let title =
+                Level::INFO.with_name("holds").secondary_title(inlay_report::printable(&format!("{rule}: {evidence}")));
             return diagnostic::render(annotate_snippets::Group::with_title(title));
         }
         Verdict::Fails(violations) => (Level::ERROR.with_name("fails"), violations.as_slice()),

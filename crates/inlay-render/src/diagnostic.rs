@@ -3,8 +3,7 @@
 use crate::Sources;
 use annotate_snippets::renderer::AnsiColor;
 use annotate_snippets::{Annotation, AnnotationKind, Element, Group, Level, Origin, Renderer, Snippet};
-use inlay_inspect::printable;
-use inlay_report::Span;
+use inlay_report::{Span, printable};
 
 const NOTE_WIDTH: usize = 100;
 const EXCERPT_WIDTH: usize = 120;

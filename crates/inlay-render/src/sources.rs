@@ -1,7 +1,6 @@
 //! Finds and reads the source files that a binary names.
 
-use inlay_inspect::printable;
-use inlay_report::Span;
+use inlay_report::{Span, is_library, printable};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs;
@@ -117,11 +116,4 @@ fn modified(path: &Path) -> Option<SystemTime> {
 
 fn text(bytes: &[u8]) -> String {
     printable(&String::from_utf8_lossy(bytes))
-}
-
-/// Whether the file belongs to the system, the toolchain or a downloaded crate, so that its user will not edit it.
-pub(crate) fn is_library(path: &str) -> bool {
-    let roots = ["/usr/include/", "/usr/local/include/", "/usr/lib/", "/rustc/", "/rust/deps/"];
-    let folders = ["/include/c++/", "/lib/clang/", "/sysroot/usr/", "/rustlib/", "registry/src/", "git/checkouts/"];
-    roots.iter().any(|root| path.starts_with(root)) || folders.iter().any(|folder| path.contains(folder))
 }

@@ -13,6 +13,20 @@ pub struct Span {
     pub column: u32,
 }
 
+impl Span {
+    /// Whether this is code of the system, the toolchain or a downloaded crate.
+    pub fn is_in_library(&self) -> bool {
+        is_library(&self.file)
+    }
+}
+
+/// Whether the file belongs to the system, the toolchain or a downloaded crate, so that its user will not edit it.
+pub fn is_library(path: &str) -> bool {
+    let roots = ["/usr/include/", "/usr/local/include/", "/usr/lib/", "/rustc/", "/rust/deps/"];
+    let folders = ["/include/c++/", "/lib/clang/", "/sysroot/usr/", "/rustlib/", "registry/src/", "git/checkouts/"];
+    roots.iter().any(|root| path.starts_with(root)) || folders.iter().any(|folder| path.contains(folder))
+}
+
 impl fmt::Display for Span {
     /// Leaves out a line or column of zero, which compilers record when they do not know it.
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {

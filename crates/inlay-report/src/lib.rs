@@ -1,10 +1,12 @@
 //! What the optimizer did and what it left.
 
 mod finding;
+mod name;
 mod reason;
 mod rewrite;
 pub mod section;
 
-pub use finding::{Finding, Outcome, Report, Span};
+pub use finding::{Finding, Outcome, Report, Span, is_library};
+pub use name::{Name, printable, source_symbol};
 pub use reason::Reason;
 pub use rewrite::Rewrite;

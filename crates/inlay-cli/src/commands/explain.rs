@@ -3,9 +3,8 @@
 use super::output::{Output, print};
 use anyhow::Result;
 use clap::builder::PossibleValuesParser;
-use inlay_inspect::Name;
 use inlay_render::explain::{self, Explanation, Filter};
-use inlay_report::Outcome;
+use inlay_report::{Name, Outcome};
 use inlay_settings::Pass;
 use std::collections::BTreeSet;
 use std::path::PathBuf;

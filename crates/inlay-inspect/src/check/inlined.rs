@@ -1,7 +1,8 @@
 //! `--inlined CALLEE [--in CALLER]`: no call of the callee is left, anywhere or in the caller.
 
 use super::{Checker, InlinedRule, Verdict, Violation, unknown};
-use crate::{Call, Function, Name, NoMatch, Scope};
+use crate::{Call, Function, NoMatch, Scope};
+use inlay_report::Name;
 
 impl Checker<'_> {
     pub(super) fn inlined(&self, rule: &InlinedRule) -> Result<Verdict, NoMatch> {

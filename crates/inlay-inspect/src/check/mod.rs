@@ -9,8 +9,8 @@ mod rules;
 
 pub use rules::{InlinedRule, NoCallsRule, Rule, Rules};
 
-use crate::{Call, Function, Name, NoMatch, Program, Scope, require_match};
-use inlay_report::{Finding, Outcome, Report, Span};
+use crate::{Call, Function, NoMatch, Program, Scope, require_match};
+use inlay_report::{Finding, Name, Outcome, Report, Span, source_symbol};
 use std::collections::HashMap;
 
 pub enum Verdict {
@@ -55,7 +55,7 @@ impl<'a> Checker<'a> {
         let mut missed = HashMap::<_, Vec<_>>::new();
         for finding in report.findings.iter().filter(|finding| !finding.outcome.is_done()) {
             if let Some(callee) = finding.outcome.callee() {
-                missed.entry(crate::name::source_symbol(callee).into()).or_default().push(finding);
+                missed.entry(source_symbol(callee).into()).or_default().push(finding);
             }
         }
         Self { program, findings: &report.findings, missed, names }
@@ -100,7 +100,7 @@ impl<'a> Checker<'a> {
         let span = function.span(call);
         let is_this_site = |finding: &&&Finding| match (&span, &finding.span) {
             (Some(here), Some(there)) => (here.line, here.column) == (there.line, there.column),
-            _ => crate::name::source_symbol(&finding.function) == host.source_symbol(),
+            _ => source_symbol(&finding.function) == host.source_symbol(),
         };
         let finding = callee.and_then(|callee| self.missed.get(callee.source_symbol())?.iter().find(is_this_site));
         Violation {

@@ -3,7 +3,7 @@
 
 use super::json::counts;
 use super::{COSTLY, GOOD, HEADING, Selection};
-use inlay_inspect::printable;
+use inlay_report::printable;
 use serde_json::{Value, json};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

@@ -1,7 +1,8 @@
 //! For scripts.
 
 use super::Selection;
-use inlay_inspect::{Call, Function, Inlined, Name, Role};
+use inlay_inspect::{Call, Function, Inlined, Role};
+use inlay_report::Name;
 use serde_json::{Map, Value, json};
 
 /// One function on each line, so that a large program is never in memory as one JSON tree.

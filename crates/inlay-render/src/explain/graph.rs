@@ -1,8 +1,7 @@
 //! The hottest calls as two SVG pictures, before and after inlining. A function has the same place in both.
 
 use crate::number::rounded;
-use inlay_inspect::Name;
-use inlay_report::Finding;
+use inlay_report::{Finding, Name};
 use maud::{Markup, html};
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -13,8 +13,7 @@ pub use ranking::{Explanation, Filter};
 pub use sarif::sarif;
 pub use text::text;
 
-use inlay_inspect::{Name, printable};
-use inlay_report::Outcome;
+use inlay_report::{Name, Outcome, printable};
 
 /// An outcome's one line, with demangled names.
 pub(crate) fn message(outcome: &Outcome) -> String {

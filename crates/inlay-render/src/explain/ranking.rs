@@ -1,9 +1,7 @@
 //! Chooses the findings to show, merges those of one source site, and ranks the sites.
 
 use crate::number::{counted, percent, rounded};
-use crate::sources::is_library;
-use inlay_inspect::Name;
-use inlay_report::{Finding, Outcome, Report, Span};
+use inlay_report::{Finding, Name, Outcome, Report, Span};
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
@@ -78,7 +76,7 @@ impl<'a> Entry<'a> {
                 others.push(other);
             }
         }
-        let library = finding.span.as_ref().is_some_and(|span| is_library(&span.file));
+        let library = finding.span.as_ref().is_some_and(Span::is_in_library);
         Self { finding, others, copies, weight, hot, library }
     }
 

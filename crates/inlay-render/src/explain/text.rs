@@ -5,7 +5,7 @@ use super::{Explanation, message};
 use crate::Sources;
 use crate::diagnostic::{self, Mark, help, note};
 use annotate_snippets::Level;
-use inlay_inspect::printable;
+use inlay_report::printable;
 
 pub fn text(explanation: &Explanation, sources: &Sources) -> String {
     let mut out = String::new();

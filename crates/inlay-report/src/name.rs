@@ -1,7 +1,6 @@
 //! From symbols to the names that people know, and from the names that people type back to symbols.
 
 use cpp_demangle::DemangleOptions;
-use std::collections::HashMap;
 use std::fmt;
 
 /// A function's name. Its clones and split parts, `SOURCE.SUFFIX`, differ from it only in the suffix.
@@ -73,35 +72,13 @@ impl fmt::Display for Name {
     }
 }
 
-/// A name's place in a program's list of names.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NameId(pub(crate) usize);
-
-/// Demangles each symbol once.
-#[derive(Default)]
-pub(crate) struct Names {
-    pub list: Vec<Name>,
-    ids: HashMap<String, NameId>,
-}
-
-impl Names {
-    pub fn intern(&mut self, symbol: &str) -> NameId {
-        if let Some(&id) = self.ids.get(symbol) {
-            return id;
-        }
-        let id = NameId(self.list.len());
-        self.list.push(Name::new(symbol));
-        self.ids.insert(symbol.into(), id);
-        id
-    }
-}
-
 /// Text from a user's file, without the characters that would steer a terminal.
 pub fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() && c != '\t' { char::REPLACEMENT_CHARACTER } else { c }).collect()
 }
 
-pub(crate) fn source_symbol(symbol: &str) -> &str {
+/// The symbol of the function that `symbol` is a clone or part of, or else `symbol` itself.
+pub fn source_symbol(symbol: &str) -> &str {
     &symbol[..suffix_start(symbol)]
 }
 
