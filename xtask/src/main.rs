@@ -1,6 +1,13 @@
 //! Jobs for those who work on Inlay, run through `./x`.
 
 mod bench;
+mod cache;
+mod debian;
+mod files;
+mod language;
+mod process;
+mod rewrites;
+mod toolchain;
 
 use clap::Parser;
 

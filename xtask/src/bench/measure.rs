@@ -1,11 +1,13 @@
 //! Takes one program through all its variants: build, check, time.
 
 use super::build::{self, Build};
-use super::program::{Language, Program, Workload};
+use crate::language::Language;
+use super::program::{Program, Workload};
 use super::results::{Measurement, ProgramResult, REGRESSION_LAYOUTS, is_slower};
-use super::toolchain::Toolchain;
+use crate::toolchain::Toolchain;
 use super::variant::{Kind, Variant};
-use super::{Options, files, stats, timing};
+use super::{Options, stats, timing};
+use crate::files;
 use anyhow::{Context, Result};
 use bench_inputs::Purpose;
 use std::path::{Path, PathBuf};

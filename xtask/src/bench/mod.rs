@@ -1,17 +1,12 @@
 //! The benchmark. `docs/benchmark.md` describes the method.
 
 mod build;
-mod cache;
-mod debian;
-mod files;
 mod measure;
-mod process;
 mod program;
 mod results;
 mod stats;
 mod tables;
 mod timing;
-mod toolchain;
 mod variant;
 
 use anyhow::{Result, bail, ensure};
@@ -21,7 +16,7 @@ use program::{Program, Set};
 use results::Results;
 use std::fs;
 use std::path::{Path, PathBuf};
-use toolchain::Toolchain;
+use crate::{files, toolchain::Toolchain};
 use variant::{Kind, Variant};
 
 #[derive(clap::Args)]

@@ -1,6 +1,7 @@
 //! What is measured: the folders under `bench/programs` and `tests/cases/speed`.
 
-use super::{cache, files};
+use crate::language::Language;
+use crate::{cache, files};
 use anyhow::{Context, Result};
 use bench_inputs::Purpose;
 use serde::{Deserialize, Serialize};
@@ -13,25 +14,6 @@ pub enum Set {
     Tuning,
     Validation,
     Cases,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::Display, strum::EnumIter)]
-pub enum Language {
-    C,
-    #[serde(rename = "C++")]
-    #[strum(to_string = "C++")]
-    Cxx,
-    Rust,
-}
-
-impl Language {
-    pub fn of(source: &Path) -> Self {
-        match source.extension().and_then(|extension| extension.to_str()) {
-            Some("cpp" | "cc") => Self::Cxx,
-            Some("rs") => Self::Rust,
-            _ => Self::C,
-        }
-    }
 }
 
 /// How to compile the Debian source package that has the program's name. Paths are relative to the package.

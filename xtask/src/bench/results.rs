@@ -1,7 +1,8 @@
 //! What a run found, and its geometric means. This is the layout of `results.json`.
 
 use super::build::Facts;
-use super::program::{Language, Program, Set};
+use crate::language::Language;
+use super::program::{Program, Set};
 use super::stats;
 use serde::Serialize;
 use std::collections::BTreeMap;

@@ -1,6 +1,6 @@
 //! Runs the variants of a program at once on one core, so that whatever disturbs one disturbs all.
 
-use super::process;
+use crate::process;
 use anyhow::{Context, Result, ensure};
 use rustix::process::{Pid, Resource, Rlimit, prlimit};
 use rustix::thread::{CpuSet, sched_getaffinity, sched_setaffinity};

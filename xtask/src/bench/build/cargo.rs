@@ -1,9 +1,9 @@
 //! Rust: one cargo build from an empty target folder, so that build times compare.
 
 use super::{BINARY, OBJECTS, OPTIMIZED, Recipe, keep_intermediates};
-use crate::bench::files;
-use crate::bench::process::Log;
-use crate::bench::toolchain::Toolchain;
+use crate::files;
+use crate::process::Log;
+use crate::toolchain::Toolchain;
 use anyhow::Result;
 use std::fs;
 use std::path::{Path, PathBuf};

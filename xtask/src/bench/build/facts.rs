@@ -1,18 +1,13 @@
 //! What is known of a build without running it.
 
-use crate::bench::files;
+use crate::files;
 use anyhow::Result;
-use inlay_report::Outcome;
+use crate::rewrites::{self, Sites};
+use crate::toolchain::Toolchain;
 use object::{Object, ObjectSection, SectionKind};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::Path;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Sites {
-    pub changed: u32,
-    pub hot: u32,
-}
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Facts {
@@ -24,23 +19,11 @@ pub struct Facts {
 }
 
 impl Facts {
-    pub fn read(binary: &Path, build_seconds: Option<f64>, by_inlay: bool) -> Result<Self> {
+    pub fn read(binary: &Path, build_seconds: Option<f64>, toolchain: &Toolchain) -> Result<Self> {
         let bytes = files::read(binary)?;
         let file = object::File::parse(&*bytes)?;
         let text_bytes = file.sections().filter(|s| s.kind() == SectionKind::Text).map(|s| s.size()).sum();
-        let sites = if by_inlay { count_sites(binary)? } else { BTreeMap::new() };
+        let sites = rewrites::count(toolchain, binary)?;
         Ok(Self { build_seconds, text_bytes, sites })
     }
-}
-
-fn count_sites(binary: &Path) -> Result<BTreeMap<String, Sites>> {
-    let mut counts = BTreeMap::<_, Sites>::new();
-    for finding in inlay_inspect::read_report(binary)?.findings {
-        if let Outcome::Done(rewrite) = finding.outcome {
-            let sites = counts.entry(rewrite.name().to_owned()).or_default();
-            sites.changed += 1;
-            sites.hot += u32::from(finding.hot);
-        }
-    }
-    Ok(counts)
 }

@@ -6,12 +6,13 @@ mod native;
 
 pub use facts::Facts;
 
-use super::debian::{self, Unpacked};
-use super::process::Log;
-use super::program::{Language, Program, Workload};
-use super::toolchain::Toolchain;
+use crate::debian::{self, Unpacked};
+use crate::process::Log;
+use crate::language::Language;
+use super::program::{Program, Workload};
+use crate::toolchain::Toolchain;
 use super::variant::{Additions, Kind, Variant};
-use super::{cache, files};
+use crate::{cache, files};
 use anyhow::Result;
 use bench_inputs::Purpose;
 use std::fs;
@@ -67,7 +68,7 @@ struct Recipe<'a> {
 
 /// With `relink`, Inlay starts from the objects of its last full build of the program, whichever Inlay made them.
 pub fn build(program: &Program, variant: &Variant, toolchain: &Toolchain, cache: &Path, relink: bool) -> Result<Build> {
-    let package = program.debian.as_ref().map(|package| debian::unpack(&program.name, package, cache)).transpose()?;
+    let package = program.debian.as_ref().map(|package| debian::unpack(&program.name, &package.prepare, cache)).transpose()?;
     let version = package.as_ref().map(|package| format!("{} {}", program.name, package.version));
     let kind = if variant.kind == Kind::Control { Kind::Baseline } else { variant.kind };
     let additions = variant.additions.clone();
@@ -96,7 +97,7 @@ pub fn build(program: &Program, variant: &Variant, toolchain: &Toolchain, cache:
             (_, Some(objects)) => native::optimize(&recipe, &files::matching(objects, &["*.o"])?, &dir, &mut log)?,
             _ => recipe.build(&dir, &mut log)?,
         }
-        Facts::read(&dir.join(BINARY), objects.is_none().then_some(log.cpu_seconds), kind == Kind::Inlay)
+        Facts::read(&dir.join(BINARY), objects.is_none().then_some(log.cpu_seconds), toolchain)
     })?;
     if kind == Kind::Inlay && objects.is_none() {
         files::point(&last_objects, &dir.join(OBJECTS))?;

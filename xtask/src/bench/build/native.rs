@@ -1,10 +1,10 @@
 //! C and C++: one compiler call for each source, then a link.
 
 use super::{BINARY, OBJECTS, Recipe, keep_intermediates};
-use crate::bench::files;
-use crate::bench::process::{self, Log};
-use crate::bench::program::Language;
-use crate::bench::toolchain::Toolchain;
+use crate::files;
+use crate::process::{self, Log};
+use crate::language::Language;
+use crate::toolchain::Toolchain;
 use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -1,8 +1,7 @@
 //! Downloads source packages from wherever apt gets its binaries, leaving the system's apt state alone.
 
-use super::process::{self, Log};
-use super::program::Package;
-use super::{cache, files};
+use crate::process::{self, Log};
+use crate::{cache, files};
 use anyhow::{Context, Result, ensure};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,8 +12,9 @@ pub struct Unpacked {
     pub version: String,
 }
 
-pub fn unpack(name: &str, package: &Package, cache: &Path) -> Result<Unpacked> {
-    let entry = cache.join("sources").join(format!("{name}-{}", cache::key(&package.prepare)));
+/// `prepare` is a shell script, run once in the unpacked source.
+pub fn unpack(name: &str, prepare: &str, cache: &Path) -> Result<Unpacked> {
+    let entry = cache.join("sources").join(format!("{name}-{}", cache::key(prepare)));
     let (state, dir) = (cache.join("apt"), entry.join("source"));
     let version = cache::once(&entry, || {
         cache::once(&state, || update(&state))?;
@@ -23,7 +23,7 @@ pub fn unpack(name: &str, package: &Package, cache: &Path) -> Result<Unpacked> {
         log.run(apt(&state).args(["source", "--only-source", "--download-only", name]).current_dir(&entry))
             .with_context(|| format!("if the package list is out of date, delete {}", state.display()))?;
         log.run(Command::new("dpkg-source").arg("-x").arg(files::first_matching(&entry, "*.dsc")?).arg(&dir))?;
-        log.run(Command::new("sh").args(["-ec", &package.prepare]).current_dir(&dir))?;
+        log.run(Command::new("sh").args(["-ec", prepare]).current_dir(&dir))?;
         process::output(Command::new("dpkg-parsechangelog").arg("-SVersion").current_dir(&dir))
     })?;
     Ok(Unpacked { dir, version })

@@ -1,6 +1,6 @@
 //! Folders that are filled once and named after everything that went into them.
 
-use super::files;
+use crate::files;
 use anyhow::Result;
 use serde::{Serialize, de::DeserializeOwned};
 use std::fs::{self, File};

@@ -1,6 +1,6 @@
 //! Runs tools, logs what they say and counts their CPU time.
 
-use super::files;
+use crate::files;
 use anyhow::{Context, Result, bail, ensure};
 use std::fs::File;
 use std::io::Write;

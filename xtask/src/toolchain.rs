@@ -1,8 +1,8 @@
 //! The compilers behind the variants.
 
-use super::process::{self, Log};
-use super::program::Language;
-use super::{cache, files};
+use crate::process::{self, Log};
+use crate::language::Language;
+use crate::{cache, files};
 use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};
 use std::process::Command;
