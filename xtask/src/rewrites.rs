@@ -13,7 +13,6 @@ use std::process::Command;
 pub struct Sites {
     pub changed: u32,
     pub hot: u32,
-    pub pass: String,
 }
 
 #[derive(Deserialize)]
@@ -32,7 +31,6 @@ struct Entry {
 #[derive(Deserialize)]
 struct Decision {
     name: String,
-    pass: String,
 }
 
 /// By the name of the rewrite.
@@ -42,9 +40,10 @@ pub fn count(toolchain: &Toolchain, binary: &Path) -> Result<BTreeMap<String, Si
     let json = process::output(explain.arg("explain").arg(binary).args(["--kind=done", "--format=json"]))?;
     let mut counts = BTreeMap::<_, Sites>::new();
     for entry in serde_json::from_str::<Explanation>(&json)?.entries {
-        for Decision { name, pass } in entry.also.into_iter().chain([entry.decision]) {
+        for Decision { name } in entry.also.into_iter().chain([entry.decision]) {
             let sites = counts.entry(name).or_default();
-            *sites = Sites { changed: sites.changed + 1, hot: sites.hot + u32::from(entry.hot), pass };
+            sites.changed += 1;
+            sites.hot += u32::from(entry.hot);
         }
     }
     Ok(counts)

@@ -1,7 +1,7 @@
 //! The compilers behind the variants.
 
-use crate::process::{self, Log};
 use crate::language::Language;
+use crate::process::{self, Log};
 use crate::{cache, files};
 use anyhow::{Context, Result};
 use std::path::{Path, PathBuf};

@@ -1,13 +1,13 @@
 //! Takes one program through all its variants: build, check, time.
 
 use super::build::{self, Build};
-use crate::language::Language;
-use super::program::{Program, Workload};
+use super::program::{Program, Set, Workload};
 use super::results::{Measurement, ProgramResult, REGRESSION_LAYOUTS, is_slower};
-use crate::toolchain::Toolchain;
 use super::variant::{Kind, Variant};
 use super::{Options, stats, timing};
 use crate::files;
+use crate::language::Language;
+use crate::toolchain::Toolchain;
 use anyhow::{Context, Result};
 use bench_inputs::Purpose;
 use std::path::{Path, PathBuf};
@@ -45,6 +45,7 @@ impl<'a> Contest<'a> {
             let source = match (variant.kind, &twin) {
                 (Kind::Twin, Some(twin)) => twin,
                 (Kind::Twin, None) => continue,
+                (Kind::Boost, _) if program.set != Set::Allocators => continue,
                 (Kind::Gcc, _) if program.language == Language::Rust => continue,
                 _ => program,
             };

@@ -9,6 +9,7 @@ mod tables;
 mod timing;
 mod variant;
 
+use crate::{files, toolchain::Toolchain};
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use measure::Contest;
@@ -16,7 +17,6 @@ use program::{Program, Set};
 use results::Results;
 use std::fs;
 use std::path::{Path, PathBuf};
-use crate::{files, toolchain::Toolchain};
 use variant::{Kind, Variant};
 
 #[derive(clap::Args)]

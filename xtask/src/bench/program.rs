@@ -1,4 +1,4 @@
-//! What is measured: the folders under `bench/programs` and `tests/cases/speed`.
+//! What is measured: the folders under `bench/programs` and `tests/cases/speed`, and `bench/allocators`.
 
 use crate::language::Language;
 use crate::{cache, files};
@@ -14,6 +14,13 @@ pub enum Set {
     Tuning,
     Validation,
     Cases,
+    Allocators,
+}
+
+impl Set {
+    pub fn is_real(self) -> bool {
+        matches!(self, Self::Tuning | Self::Validation)
+    }
 }
 
 /// How to compile the Debian source package that has the program's name. Paths are relative to the package.
@@ -53,6 +60,10 @@ impl Program {
         let programs = real.iter().map(|manifest| Self::real(manifest));
         let cases = cases.iter().filter_map(|expected| expected.parent()).map(|dir| Self::case(files::name(dir), dir));
         let mut programs = programs.chain(cases).collect::<Result<Vec<_>>>()?;
+        for allocator in ["pool", "stack"] {
+            let patterns = ["single", "in_order", "reversed"];
+            programs.extend(patterns.map(|pattern| Self::allocator(allocator, pattern, &root)));
+        }
         programs.sort_by_key(|program| program.set);
         Ok(programs)
     }
@@ -70,6 +81,19 @@ impl Program {
         Ok(Self { name, dir: dir.to_owned(), set: Set::Cases, language, run: vec![], train: vec![], debian: None })
     }
 
+    fn allocator(allocator: &str, pattern: &str, root: &Path) -> Self {
+        let arguments = |batch, rounds| [allocator, pattern, batch, rounds].map(String::from).to_vec();
+        Self {
+            name: format!("{allocator}_{pattern}"),
+            dir: root.join("bench/allocators"),
+            set: Set::Allocators,
+            language: Language::Cxx,
+            run: arguments("512", "300000"),
+            train: arguments("2000", "2000"),
+            debian: None,
+        }
+    }
+
     /// The same case with the rewrite made in its source.
     pub fn twin(&self) -> Result<Option<Self>> {
         let dir = self.dir.join("twin");
@@ -83,7 +107,7 @@ impl Program {
     /// Covers the code but not the workloads, which can change without a rebuild.
     pub fn code_key(&self) -> Result<String> {
         let mut patterns = vec!["*.c", "*.cpp", "*.h", "*.hpp", "*.rs", "Cargo.*", "inlay.toml"];
-        if self.set != Set::Cases {
+        if self.set.is_real() {
             patterns.push(if self.language == Language::Rust { "../support.rs" } else { "../support.h" });
         }
         Ok(cache::key((cache::key_of_files(&files::matching(&self.dir, &patterns)?)?, &self.debian)))

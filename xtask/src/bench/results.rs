@@ -1,9 +1,9 @@
 //! What a run found, and its geometric means. This is the layout of `results.json`.
 
 use super::build::Facts;
-use crate::language::Language;
 use super::program::{Program, Set};
 use super::stats;
+use crate::language::Language;
 use serde::Serialize;
 use std::collections::BTreeMap;
 use strum::IntoEnumIterator;
@@ -39,6 +39,7 @@ pub enum Metric {
     Speed,
     /// Against whichever of the baseline and GCC is faster.
     SpeedOverBest,
+    SpeedOverBoost,
     Size,
     BuildTime,
 }
@@ -70,6 +71,7 @@ impl ProgramResult {
             Metric::SpeedOverBest if self.set != Set::Cases => None,
             Metric::SpeedOverBest if self.language == Language::Rust => measurement.speed,
             Metric::SpeedOverBest => Some(measurement.speed? / self.variants.get("gcc")?.speed?.max(1.0)),
+            Metric::SpeedOverBoost => Some(measurement.speed? / self.variants.get("boost")?.speed?),
             Metric::Size => Some(measurement.size),
             Metric::BuildTime => measurement.build_time,
         }
@@ -110,14 +112,15 @@ impl Results {
                 groups.push(Group { name: name.to_owned(), programs: members.len(), means });
             }
         };
-        add("real programs", &|p| p.set != Set::Cases);
+        add("real programs", &|p| p.set.is_real());
         add("tuning", &|p| p.set == Set::Tuning);
         add("validation", &|p| p.set == Set::Validation);
         for language in Language::iter() {
-            add(&format!("real {language}"), &|p| p.set != Set::Cases && p.language == language);
+            add(&format!("real {language}"), &|p| p.set.is_real() && p.language == language);
         }
         add("cases", &|p| p.set == Set::Cases);
         add("core cases", &|p| p.set == Set::Cases && CORE_CASES.lines().any(|name| name == p.name));
+        add("allocators", &|p| p.set == Set::Allocators);
         Self { variants, rounds, layouts, programs, groups }
     }
 

@@ -22,6 +22,7 @@ fn ratios(results: &Results, metric: Metric) -> Table {
     let (title, unit) = match metric {
         Metric::Speed => ("Speed (baseline = 1, higher is better)", "baseline s"),
         Metric::SpeedOverBest => ("Speed (the faster of the baseline and GCC = 1)", "baseline s"),
+        Metric::SpeedOverBoost => ("Speed (Boost.Pool = 1)", "baseline s"),
         Metric::Size => ("Code size (baseline = 1)", "baseline KiB"),
         Metric::BuildTime => ("Build CPU time (baseline = 1)", "baseline s"),
     };
@@ -34,7 +35,9 @@ fn ratios(results: &Results, metric: Metric) -> Table {
     for program in results.programs.iter().filter(|program| has_ratio(program, &results.variants[0])) {
         let baseline = &program.variants[&results.variants[0]];
         let absolute = match metric {
-            Metric::Speed | Metric::SpeedOverBest => stats::median(baseline.seconds.clone()).map(|s| format!("{s:.3}")),
+            Metric::Speed | Metric::SpeedOverBest | Metric::SpeedOverBoost => {
+                stats::median(baseline.seconds.clone()).map(|s| format!("{s:.3}"))
+            }
             Metric::Size => Some((baseline.facts.text_bytes as f64 / 1024.0).ceil().to_string()),
             Metric::BuildTime => baseline.facts.build_seconds.map(|seconds| format!("{seconds:.1}")),
         };

@@ -14,6 +14,7 @@ pub enum Kind {
     Gcc,
     Pgo,
     Twin,
+    Boost,
     Inlay,
 }
 
@@ -40,6 +41,9 @@ impl Variant {
         if kind == Kind::Inlay {
             let text = std::env::vars_os().filter_map(|(k, v)| Some((k.into_string().ok()?, v.into_string().ok()?)));
             additions.env.extend(text.filter(|(name, _)| name.starts_with("INLAY_")));
+        }
+        if kind == Kind::Boost {
+            additions.c_flags.push("-DWITH_BOOST".into());
         }
         Self { label: kind.to_string(), kind, additions, inlay: None }
     }

@@ -1,9 +1,9 @@
 //! What is known of a build without running it.
 
 use crate::files;
-use anyhow::Result;
 use crate::rewrites::{self, Sites};
 use crate::toolchain::Toolchain;
+use anyhow::Result;
 use object::{Object, ObjectSection, SectionKind};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

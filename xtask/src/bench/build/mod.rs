@@ -6,12 +6,12 @@ mod native;
 
 pub use facts::Facts;
 
-use crate::debian::{self, Unpacked};
-use crate::process::Log;
-use crate::language::Language;
 use super::program::{Program, Workload};
-use crate::toolchain::Toolchain;
 use super::variant::{Additions, Kind, Variant};
+use crate::debian::{self, Unpacked};
+use crate::language::Language;
+use crate::process::Log;
+use crate::toolchain::Toolchain;
 use crate::{cache, files};
 use anyhow::Result;
 use bench_inputs::Purpose;
@@ -68,7 +68,8 @@ struct Recipe<'a> {
 
 /// With `relink`, Inlay starts from the objects of its last full build of the program, whichever Inlay made them.
 pub fn build(program: &Program, variant: &Variant, toolchain: &Toolchain, cache: &Path, relink: bool) -> Result<Build> {
-    let package = program.debian.as_ref().map(|package| debian::unpack(&program.name, &package.prepare, cache)).transpose()?;
+    let package =
+        program.debian.as_ref().map(|package| debian::unpack(&program.name, &package.prepare, cache)).transpose()?;
     let version = package.as_ref().map(|package| format!("{} {}", program.name, package.version));
     let kind = if variant.kind == Kind::Control { Kind::Baseline } else { variant.kind };
     let additions = variant.additions.clone();

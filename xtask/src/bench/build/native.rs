@@ -2,8 +2,8 @@
 
 use super::{BINARY, OBJECTS, Recipe, keep_intermediates};
 use crate::files;
-use crate::process::{self, Log};
 use crate::language::Language;
+use crate::process::{self, Log};
 use crate::toolchain::Toolchain;
 use anyhow::{Result, ensure};
 use std::path::{Path, PathBuf};
