@@ -13,6 +13,14 @@ pub enum Language {
 }
 
 impl Language {
+    pub fn short_name(self) -> &'static str {
+        match self {
+            Self::C => "c",
+            Self::Cxx => "cxx",
+            Self::Rust => "rust",
+        }
+    }
+
     pub fn of(source: &Path) -> Self {
         match source.extension().and_then(|extension| extension.to_str()) {
             Some("cpp" | "cc") => Self::Cxx,

@@ -7,6 +7,7 @@ mod files;
 mod language;
 mod process;
 mod rewrites;
+mod stress;
 mod toolchain;
 
 use clap::Parser;
@@ -16,10 +17,13 @@ use clap::Parser;
 enum Task {
     /// Build programs with and without Inlay, check that they agree, and compare speed, size and build time.
     Bench(bench::Options),
+    /// Look for programs that behave differently when Inlay builds them.
+    Stress(stress::Options),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(options) => bench::run(&options),
+        Task::Stress(options) => stress::run(&options),
     }
 }

@@ -15,13 +15,22 @@ pub fn finish(child: &mut Child) -> Result<(ExitStatus, f64)> {
 }
 
 fn cannot_run(command: &Command) -> String {
-    format!("cannot run `{}`; docs/benchmark.md lists what must be installed", command.get_program().display())
+    format!(
+        "cannot run `{}`; docs/benchmark.md and docs/stress.md list what must be installed",
+        command.get_program().display()
+    )
 }
 
 pub fn output(command: &mut Command) -> Result<String> {
     let output = command.output().with_context(|| cannot_run(command))?;
     ensure!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
     Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}
+
+pub fn first_difference(found: &str, expected: &str) -> Option<String> {
+    let lines = found.split('\n').map(Some).chain([None]).zip(expected.split('\n').map(Some).chain([None]));
+    let (index, (found, expected)) = lines.enumerate().find(|(_, (found, expected))| found != expected)?;
+    Some(format!("line {}: {:?}, expected {:?}", index + 1, found.unwrap_or_default(), expected.unwrap_or_default()))
 }
 
 /// The commands that fill one folder.

@@ -8,6 +8,25 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs};
 
+/// The options that all tasks share.
+#[derive(clap::Args)]
+pub struct Places {
+    /// The `inlay` executable, with `cargo-inlay` beside it [default: built from this checkout]
+    #[arg(long, value_name = "PATH")]
+    pub inlay: Option<PathBuf>,
+    /// Where sources and builds are kept [default: target/bench]
+    #[arg(long, env = "BENCH_CACHE", value_name = "DIR")]
+    cache: Option<PathBuf>,
+}
+
+impl Places {
+    pub fn cache(&self) -> Result<PathBuf> {
+        let cache = self.cache.clone().unwrap_or_else(|| files::checkout().join("target/bench"));
+        fs::create_dir_all(&cache).with_context(|| format!("cannot create {}", cache.display()))?;
+        Ok(fs::canonicalize(cache)?)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Toolchain {
     /// clang 22 and rustc.

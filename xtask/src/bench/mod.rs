@@ -9,13 +9,15 @@ mod tables;
 mod timing;
 mod variant;
 
-use crate::{files, toolchain::Toolchain};
+use crate::{
+    files,
+    toolchain::{Places, Toolchain},
+};
 use anyhow::{Result, bail, ensure};
 use clap::ValueEnum;
 use measure::Contest;
 use program::{Program, Set};
 use results::Results;
-use std::fs;
 use std::path::{Path, PathBuf};
 use variant::{Kind, Variant};
 
@@ -46,15 +48,11 @@ pub struct Options {
     /// Run so many shuffled layouts of each variant. Five or more decide regressions
     #[arg(long, value_parser = clap::value_parser!(u32).range(1..100))]
     layouts: Option<u32>,
-    /// The `inlay` executable, with `cargo-inlay` beside it [default: built from this checkout]
-    #[arg(long, value_name = "PATH")]
-    inlay: Option<PathBuf>,
     /// Where GCC is installed [default: GCC 16 from conda-forge]
     #[arg(long, value_name = "PREFIX")]
     gcc: Option<PathBuf>,
-    /// Where sources and builds are kept [default: target/bench]
-    #[arg(long, env = "BENCH_CACHE", value_name = "DIR")]
-    cache: Option<PathBuf>,
+    #[command(flatten)]
+    places: Places,
     /// Where results.md and results.json go [default: the cache]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
@@ -62,9 +60,7 @@ pub struct Options {
 
 pub fn run(options: &Options) -> Result<()> {
     let programs = options.programs()?;
-    let cache = options.cache.clone().unwrap_or_else(|| files::checkout().join("target/bench"));
-    fs::create_dir_all(&cache)?;
-    let cache = fs::canonicalize(cache)?;
+    let cache = options.places.cache()?;
     let variants = options.variants(&cache)?;
 
     let contests = programs.iter().map(|program| Contest::build(program, &variants, &cache, options));
@@ -126,7 +122,7 @@ impl Options {
             let toolchain = match (variant.kind, same_tools) {
                 (_, Some((_, toolchain))) => toolchain.clone(),
                 (Kind::Gcc, _) => Toolchain::gcc(self.gcc.as_deref(), cache)?,
-                (Kind::Inlay, _) => Toolchain::inlay(variant.inlay.as_deref().or(self.inlay.as_deref()), cache)?,
+                (Kind::Inlay, _) => Toolchain::inlay(variant.inlay.as_deref().or(self.places.inlay.as_deref()), cache)?,
                 _ => Toolchain::Stock,
             };
             variants.push((variant, toolchain));

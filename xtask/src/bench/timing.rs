@@ -22,10 +22,8 @@ impl Run {
     pub fn seconds_if_it_printed(&self, expected: &str) -> Result<f64> {
         ensure!(self.status.success(), "ended with {}", self.status);
         ensure!(!self.output.is_empty(), "printed nothing");
-        let lines = self.output.split('\n').map(Some).chain([None]).zip(expected.split('\n').map(Some).chain([None]));
-        if let Some((index, (found, expected))) = lines.enumerate().find(|(_, (found, expected))| found != expected) {
-            let (found, expected) = (found.unwrap_or_default(), expected.unwrap_or_default());
-            anyhow::bail!("wrong output in line {}: {found:?}, expected {expected:?}", index + 1);
+        if let Some(difference) = process::first_difference(&self.output, expected) {
+            anyhow::bail!("wrong output in {difference}");
         }
         Ok(self.seconds)
     }

@@ -1,0 +1,165 @@
+//! Differential testing. `docs/stress.md` describes the method.
+
+mod generated;
+mod grammar;
+mod kernel;
+mod outside;
+mod subject;
+mod tally;
+mod trial;
+
+use crate::language::Language;
+use crate::toolchain::{Places, Toolchain};
+use anyhow::{Result, ensure};
+use generated::Plan;
+use std::collections::BTreeSet;
+use std::mem::discriminant;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::thread;
+use strum::IntoEnumIterator;
+use subject::{Build, Subject};
+use tally::{Tally, Verdict};
+use trial::{Failure, Mode, Trial, Workshop};
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// Only these suites
+    #[arg(long, value_delimiter = ',', default_values = ["c", "cxx", "rust", "csmith", "torture"])]
+    suite: Vec<Suite>,
+    /// The first seed, and the number of the first torture program
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..1 << 48))]
+    seed: u64,
+    /// How many programs of each suite to test
+    #[arg(long, default_value_t = 20)]
+    count: u32,
+    /// How many programs to test at once [default: one for each core]
+    #[arg(long, short)]
+    jobs: Option<std::num::NonZeroUsize>,
+    /// Where failing programs are kept [default: faults, in the cache]
+    #[arg(long, value_name = "DIR")]
+    keep: Option<PathBuf>,
+    /// Keep failing programs whole, and do not look for the pass at fault
+    #[arg(long)]
+    no_reduce: bool,
+    /// Write the programs to this folder, and test nothing
+    #[arg(long, value_name = "DIR")]
+    write: Option<PathBuf>,
+    #[command(flatten)]
+    places: Places,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+enum Suite {
+    /// Generated C
+    C,
+    /// Generated C++
+    Cxx,
+    /// Generated Rust
+    Rust,
+    Csmith,
+    /// GCC's gcc.c-torture/execute
+    Torture,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    let cache = options.places.cache()?;
+    let torture = if options.suite.contains(&Suite::Torture) { outside::torture_files(&cache)? } else { vec![] };
+    let seeds = options.seed..options.seed + u64::from(options.count);
+    let programs = seeds.flat_map(|seed| options.suite.iter().map(move |&suite| (suite, seed)));
+    let programs = programs.filter(|&(suite, seed)| suite != Suite::Torture || seed <= torture.len() as u64);
+    if let Some(dir) = &options.write {
+        return programs.into_iter().try_for_each(|(suite, seed)| {
+            let (subject, _) = make(suite, seed, &torture)?;
+            subject.keep(&dir.join(&subject.name), Mode::Stress.settings())
+        });
+    }
+
+    let workshop = Workshop::new(Toolchain::inlay(options.places.inlay.as_deref(), &cache)?, &cache)?;
+    let faults = options.keep.clone().unwrap_or_else(|| cache.join("faults"));
+    let (programs, tally) = (Mutex::new(programs), Mutex::new(Tally::default()));
+    let work = || -> Result<()> {
+        let next = || programs.lock().unwrap().next();
+        while let Some((suite, seed)) = next() {
+            let (subject, plan) = make(suite, seed, &torture)?;
+            let verdict = judge(&workshop, &subject, plan, &faults, !options.no_reduce)?;
+            match &verdict {
+                Verdict::Agrees(_) => eprintln!("{}: agrees", subject.name),
+                Verdict::Skipped(reason) => eprintln!("{}: skipped, as {}", subject.name, first_line(reason)),
+                Verdict::Fault(description) => eprintln!("{description}"),
+            }
+            tally.lock().unwrap().add(suite.to_string(), verdict);
+        }
+        Ok(())
+    };
+    let jobs = options.jobs.map_or_else(thread::available_parallelism, Ok)?;
+    thread::scope(|scope| {
+        let workers: Vec<_> = (0..jobs.get()).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().try_for_each(|worker| worker.join().unwrap())
+    })?;
+    let tally = tally.into_inner()?;
+    print!("{tally}");
+    ensure!(tally.faults.is_empty(), "{}", tally.faults.join("\n"));
+    Ok(())
+}
+
+fn make(suite: Suite, seed: u64, torture: &[PathBuf]) -> Result<(Subject, Option<Plan>)> {
+    let language = match suite {
+        Suite::C => Language::C,
+        Suite::Cxx => Language::Cxx,
+        Suite::Rust => Language::Rust,
+        Suite::Csmith => return Ok((outside::csmith(seed)?, None)),
+        Suite::Torture => return Ok((outside::torture(&torture[seed as usize - 1])?, None)),
+    };
+    let plan = Plan::new(language, seed);
+    Ok((plan.subject(), Some(plan)))
+}
+
+fn judge(workshop: &Workshop, subject: &Subject, plan: Option<Plan>, faults: &Path, reduce: bool) -> Result<Verdict> {
+    let mut trial = Trial::new(workshop, subject)?;
+    let expected = match trial.run(Build::Baseline, "")? {
+        Ok(output) => output,
+        Err(Failure::Build(error)) if plan.is_some() => anyhow::bail!("{} does not build: {error}", subject.name),
+        Err(failure) => return Ok(Verdict::Skipped(format!("with the baseline {failure}"))),
+    };
+    let mut fired = BTreeSet::new();
+    for mode in Mode::iter() {
+        let Some(failure) = trial.failure(mode.settings(), &expected)? else {
+            fired.extend(trial.rewrites()?.into_iter().map(|rewrite| (rewrite, mode)));
+            continue;
+        };
+        // LLVM has faults of its own, and may round differently where it folds constants.
+        if !matches!(failure, Failure::Build(_)) && trial.run(Build::Unoptimized, "")?.is_ok_and(|out| out != expected)
+        {
+            return Ok(Verdict::Skipped("the baseline and an unoptimized build disagree".into()));
+        }
+        let dir = faults.join(&subject.name);
+        subject.keep(&dir, mode.settings())?;
+        let mut description = format!("{}: under {}, {failure}", dir.join("run.sh").display(), mode.settings());
+        if reduce {
+            let reduced = plan.map(|plan| plan.reduce(|plan| fails_alike(workshop, &plan.subject(), mode, &failure)));
+            let reduced = reduced.map(|plan| plan.subject());
+            let subject = reduced.as_ref().unwrap_or(subject);
+            subject.keep(&dir, mode.settings())?;
+            description += &format!("\n{}", Trial::new(workshop, subject)?.blame(mode)?);
+        }
+        crate::files::write(&dir.join("README"), format!("{description}\n"), 0o644)?;
+        return Ok(Verdict::Fault(description));
+    }
+    Ok(Verdict::Agrees(fired))
+}
+
+/// Compares with an unoptimized build, which is the quickest to make.
+fn fails_alike(workshop: &Workshop, subject: &Subject, mode: Mode, original: &Failure) -> bool {
+    let failure = || -> Option<Failure> {
+        let mut trial = Trial::new(workshop, subject).ok()?;
+        let expected = trial.run(Build::Unoptimized, "").ok()?.ok()?;
+        trial.failure(mode.settings(), &expected).ok()?
+    };
+    failure().is_some_and(|failure| discriminant(&failure) == discriminant(original))
+}
+
+fn first_line(text: &str) -> &str {
+    text.lines().next().unwrap_or_default()
+}

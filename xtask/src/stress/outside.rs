@@ -1,0 +1,53 @@
+//! Programs that others wrote: Csmith's and GCC's.
+
+use super::subject::Subject;
+use crate::language::Language;
+use crate::process::{self, Log};
+use crate::{cache, files};
+use anyhow::{Context, Result};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+pub fn csmith(seed: u64) -> Result<Subject> {
+    // Csmith leaves a file in its working folder.
+    let dir = tempfile::tempdir()?;
+    let text = process::output(Command::new("csmith").arg("--seed").arg(seed.to_string()).current_dir(&dir))?;
+    Ok(one_file(format!("csmith-{seed}"), text, "-I/usr/include/csmith"))
+}
+
+/// Downloads the programs of `gcc.c-torture/execute`.
+pub fn torture_files(cache: &Path) -> Result<Vec<PathBuf>> {
+    const UNPACK: &str = "apt-get download gcc-12-source
+        dpkg-deb -x gcc-12-source_*.deb package
+        tar -xf package/usr/src/gcc-12/gcc-*.tar.xz --strip-components=4 --wildcards '*/gcc.c-torture/execute'
+        rm -r package gcc-12-source_*.deb";
+    let dir = cache.join("sources/gcc-torture");
+    cache::once(&dir, || {
+        eprintln!("downloading GCC's torture programs");
+        Log::in_dir(&dir).run(Command::new("sh").args(["-ec", UNPACK]).current_dir(&dir))
+    })?;
+    files::matching(&dir, &["execute/*.c"])
+}
+
+pub fn torture(file: &Path) -> Result<Subject> {
+    let name = format!("torture-{}", file.file_stem().context("a file has a name")?.display());
+    let text = files::read_text(file)?;
+    let flags = match ["-fwrapv", "-fno-strict-overflow", "-fno-strict-aliasing"].iter().any(|flag| text.contains(flag))
+    {
+        true => "-std=gnu89 -Wno-everything -fwrapv -fno-strict-aliasing",
+        false => "-std=gnu89 -Wno-everything",
+    };
+    let mut subject = one_file(name, text.clone(), flags);
+    // Some include their neighbours.
+    for included in text.lines().filter_map(|line| line.strip_prefix("#include \"")?.split('"').next()) {
+        if let Ok(neighbour) = files::read_text(&file.with_file_name(included)) {
+            let main = subject.files.get_mut("main.c").expect("it was just made");
+            *main = main.replace(&format!("#include \"{included}\""), &neighbour);
+        }
+    }
+    Ok(subject)
+}
+
+fn one_file(name: String, text: String, flags: &'static str) -> Subject {
+    Subject { name, language: Language::C, files: [("main.c".into(), text)].into(), flags, has_driver: false }
+}
