@@ -7,6 +7,7 @@ mod files;
 mod language;
 mod process;
 mod rewrites;
+mod scale;
 mod stress;
 mod toolchain;
 
@@ -19,11 +20,14 @@ enum Task {
     Bench(bench::Options),
     /// Look for programs that behave differently when Inlay builds them.
     Stress(stress::Options),
+    /// Measure the time and memory of linking very large generated programs.
+    Scale(scale::Options),
 }
 
 fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(options) => bench::run(&options),
         Task::Stress(options) => stress::run(&options),
+        Task::Scale(options) => scale::run(&options),
     }
 }

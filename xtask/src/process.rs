@@ -8,10 +8,17 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use wait4::Wait4;
 
-/// Waits for a process. The seconds are user and system time, with that of its children.
-pub fn finish(child: &mut Child) -> Result<(ExitStatus, f64)> {
-    let usage = child.wait4()?;
-    Ok((usage.status, (usage.rusage.utime + usage.rusage.stime).as_secs_f64()))
+/// What a process and its children used.
+pub struct Usage {
+    pub status: ExitStatus,
+    /// User and system time.
+    pub seconds: f64,
+    peak_bytes: u64,
+}
+
+pub fn finish(child: &mut Child) -> Result<Usage> {
+    let wait4::ResUse { status, rusage } = child.wait4()?;
+    Ok(Usage { status, seconds: (rusage.utime + rusage.stime).as_secs_f64(), peak_bytes: rusage.maxrss })
 }
 
 fn cannot_run(command: &Command) -> String {
@@ -37,19 +44,22 @@ pub fn first_difference(found: &str, expected: &str) -> Option<String> {
 pub struct Log {
     path: PathBuf,
     pub cpu_seconds: f64,
+    /// Of the largest process.
+    pub peak_bytes: u64,
 }
 
 impl Log {
     pub fn in_dir(dir: &Path) -> Self {
-        Self { path: dir.join("build.log"), cpu_seconds: 0.0 }
+        Self { path: dir.join("build.log"), cpu_seconds: 0.0, peak_bytes: 0 }
     }
 
     pub fn run(&mut self, command: &mut Command) -> Result<()> {
         let mut log = File::options().create(true).append(true).open(&self.path)?;
         writeln!(log, "$ {command:?}")?;
         command.stdin(Stdio::null()).stdout(log.try_clone()?).stderr(log);
-        let (status, seconds) = finish(&mut command.spawn().with_context(|| cannot_run(command))?)?;
+        let Usage { status, seconds, peak_bytes } = finish(&mut command.spawn().with_context(|| cannot_run(command))?)?;
         self.cpu_seconds += seconds;
+        self.peak_bytes = self.peak_bytes.max(peak_bytes);
         if !status.success() {
             let text = files::read_text(&self.path)?;
             let lines: Vec<_> = text.lines().collect();

@@ -107,6 +107,7 @@ impl<'a> Contest<'a> {
             second_speed,
             size: facts.text_bytes as f64 / own.text_bytes as f64,
             build_time: facts.build_seconds.zip(own.build_seconds).map(|(seconds, baseline)| seconds / baseline),
+            build_memory: facts.peak_bytes.zip(own.peak_bytes).map(|(bytes, baseline)| bytes as f64 / baseline as f64),
             seconds,
             facts: facts.clone(),
             versions: versions.clone(),

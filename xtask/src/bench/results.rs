@@ -26,6 +26,7 @@ pub struct Measurement {
     pub second_speed: Option<f64>,
     pub size: f64,
     pub build_time: Option<f64>,
+    pub build_memory: Option<f64>,
     /// CPU time by round.
     pub seconds: Vec<f64>,
     #[serde(flatten)]
@@ -42,6 +43,7 @@ pub enum Metric {
     SpeedOverBoost,
     Size,
     BuildTime,
+    BuildMemory,
 }
 
 #[derive(Debug, Serialize)]
@@ -74,6 +76,7 @@ impl ProgramResult {
             Metric::SpeedOverBoost => Some(measurement.speed? / self.variants.get("boost")?.speed?),
             Metric::Size => Some(measurement.size),
             Metric::BuildTime => measurement.build_time,
+            Metric::BuildMemory => measurement.build_memory,
         }
     }
 }

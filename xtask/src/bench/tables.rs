@@ -25,6 +25,7 @@ fn ratios(results: &Results, metric: Metric) -> Table {
         Metric::SpeedOverBoost => ("Speed (Boost.Pool = 1)", "baseline s"),
         Metric::Size => ("Code size (baseline = 1)", "baseline KiB"),
         Metric::BuildTime => ("Build CPU time (baseline = 1)", "baseline s"),
+        Metric::BuildMemory => ("Peak memory of the build (baseline = 1)", "baseline MiB"),
     };
     let has_ratio = |program: &ProgramResult, label: &str| program.ratio(label, metric).is_some();
     let is_shown = |label: &&String| {
@@ -40,6 +41,7 @@ fn ratios(results: &Results, metric: Metric) -> Table {
             }
             Metric::Size => Some((baseline.facts.text_bytes as f64 / 1024.0).ceil().to_string()),
             Metric::BuildTime => baseline.facts.build_seconds.map(|seconds| format!("{seconds:.1}")),
+            Metric::BuildMemory => baseline.facts.peak_bytes.map(|bytes| (bytes >> 20).to_string()),
         };
         let cell = |label: &&String| match program.ratio(label, metric) {
             Some(ratio) => format!("{ratio:.3}"),

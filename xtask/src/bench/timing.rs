@@ -51,7 +51,7 @@ fn start(mut command: Command) -> Result<(Child, File)> {
 }
 
 fn finish((mut child, mut file): (Child, File)) -> Result<Run> {
-    let (status, seconds) = process::finish(&mut child)?;
+    let process::Usage { status, seconds, .. } = process::finish(&mut child)?;
     let mut output = Vec::new();
     file.rewind()?;
     file.read_to_end(&mut output)?;

@@ -63,7 +63,7 @@ impl Subject {
             (Language::Rust, Build::Unoptimized) => "rustc -Coverflow-checks=off",
             (Language::Rust, Build::Inlay) => "inlay rustc -Copt-level=3",
         };
-        let usual = if self.language == Language::Rust { "--edition=2021" } else { "-w" };
+        let usual = if self.language == Language::Rust { "--edition=2021 --error-format=short" } else { "-w" };
         format!("{command} {usual} {}", self.flags).trim_end().into()
     }
 

@@ -70,7 +70,10 @@ impl Workshop {
         shell.arg("-c").arg(format!("ulimit -c 0; ulimit -t {limit}; {line}")).current_dir(dir).stdin(Stdio::null());
         let output = shell.env("PATH", &self.path).output().context("cannot run sh")?;
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        let failure = || format!("{}\n{}", output.status, text(&output.stderr)).trim().to_owned();
+        // No flag silences rustc's warning about a shadowed label.
+        let errors = text(&output.stderr);
+        let errors: Vec<_> = errors.lines().filter(|line| !line.contains("warning: label name")).take(30).collect();
+        let failure = || format!("{}\n{}", output.status, errors.join("\n")).trim().to_owned();
         Ok(output.status.success().then(|| text(&output.stdout)).ok_or_else(failure))
     }
 }

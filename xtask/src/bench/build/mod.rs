@@ -98,7 +98,7 @@ pub fn build(program: &Program, variant: &Variant, toolchain: &Toolchain, cache:
             (_, Some(objects)) => native::optimize(&recipe, &files::matching(objects, &["*.o"])?, &dir, &mut log)?,
             _ => recipe.build(&dir, &mut log)?,
         }
-        Facts::read(&dir.join(BINARY), objects.is_none().then_some(log.cpu_seconds), toolchain)
+        Facts::read(&dir.join(BINARY), objects.is_none().then_some(&log), toolchain)
     })?;
     if kind == Kind::Inlay && objects.is_none() {
         files::point(&last_objects, &dir.join(OBJECTS))?;
