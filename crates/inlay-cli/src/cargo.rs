@@ -6,8 +6,7 @@
 
 use crate::config::{Config, Flags};
 use crate::rustc::{Invocation, Rustc};
-use crate::toolchain::Toolchain;
-use crate::{cache, journal, launchers, process, summary};
+use crate::{cache, launchers, process};
 use anyhow::{Context, Result};
 use std::ffi::OsString;
 use std::io::Write;
@@ -20,40 +19,51 @@ const USER_WRAPPER: &str = "INLAY_USER_RUSTC_WRAPPER";
 const VERSION_KEY: &str = "INLAY_VERSION_KEY";
 const SETTINGS_KEY: &str = "INLAY_SETTINGS_KEY";
 
-/// Runs cargo with `args`, which start at its subcommand.
-pub fn run(mut args: Vec<OsString>) -> Result<ExitCode> {
-    let config = Config::load(Flags::extract(&mut args))?;
-    let cargo_config = cargo_config2::Config::load().context("cannot read cargo's configuration")?;
-    Rustc::new(cargo_config.build.rustc.clone().unwrap_or("rustc".into())).check_version()?;
-    Toolchain::find()?.check_version("ld.lld")?;
+/// The command line of cargo with `args`, which start at its subcommand.
+pub fn words(args: Vec<OsString>) -> Vec<OsString> {
+    [vec![env::var_os("CARGO").unwrap_or("cargo".into())], args].concat()
+}
 
-    let mut cargo = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
-    cargo.args(&args).env("RUSTC_WRAPPER", cache::unpack()?.folder.join(cache::RUSTC_WRAPPER));
+/// The words that are meant for cargo, and not for the program that it runs.
+pub fn options(words: &[OsString]) -> Vec<String> {
+    words.iter().take_while(|word| *word != "--").map(|word| word.to_string_lossy().into_owned()).collect()
+}
+
+/// A configuration that cannot be read is for cargo to report.
+fn configuration() -> Option<cargo_config2::Config> {
+    cargo_config2::Config::load().ok()
+}
+
+pub fn check_rustc() -> Result<()> {
+    let rustc = configuration().and_then(|config| config.build.rustc.clone());
+    Rustc::new(rustc.unwrap_or("rustc".into())).check_version().map(drop)
+}
+
+/// Whether the user has given build scripts this variable.
+pub fn sets(variable: &str) -> bool {
+    env::var_os(variable).is_some() || configuration().is_some_and(|config| config.env.contains_key(variable))
+}
+
+/// Makes every cargo under `command` compile through Inlay.
+pub fn set_wrapper(command: &mut Command, words: &[OsString], config: &Config) -> Result<()> {
+    command.env("RUSTC_WRAPPER", cache::unpack()?.folder.join(cache::RUSTC_WRAPPER));
     let wrapper = env::var_os("RUSTC_WRAPPER")
-        .or_else(|| wrapper_from_flags(&args))
-        .or(cargo_config.build.rustc_wrapper.clone().map(OsString::from))
+        .or_else(|| wrapper_from_flags(&options(words)))
+        .or_else(|| Some(configuration()?.build.rustc_wrapper.clone()?.into()))
         .unwrap_or_default();
     // In a `cargo inlay` inside another, the wrapper is ours and the user's is already recorded.
     if !Path::new(&wrapper).ends_with(cache::RUSTC_WRAPPER) {
-        cargo.env(USER_WRAPPER, wrapper);
+        command.env(USER_WRAPPER, wrapper);
     }
-    cargo.env(VERSION_KEY, xxh3_64(&fs::read(env::current_exe()?)?).to_string());
-    cargo.env(SETTINGS_KEY, xxh3_64(&serde_json::to_vec(&config.settings)?).to_string());
-    config.export(&mut cargo);
-    launchers::set_compilers(&mut cargo, |name| env::var_os(name).is_none() && !cargo_config.env.contains_key(name))?;
-
-    let (status, events) = journal::watch(&mut cargo)?;
-    let options: Vec<_> =
-        args.iter().take_while(|arg| *arg != "--").map(|arg| arg.to_string_lossy().into_owned()).collect();
-    if !options.iter().any(|arg| ["-h", "--help", "-q", "--quiet"].contains(&arg.as_str())) {
-        summary::print(&events, status, || summary::diagnose_cargo(&events, &options));
-    }
-    Ok(process::exit_code(status))
+    // `inlay` and `cargo-inlay` are one version, and must not make each other rebuild.
+    let version = fs::read(env::current_exe()?.with_file_name(launchers::CC))?;
+    command.env(VERSION_KEY, xxh3_64(&version).to_string());
+    command.env(SETTINGS_KEY, xxh3_64(&serde_json::to_vec(&config.settings)?).to_string());
+    Ok(())
 }
 
 /// The `build.rustc-wrapper` of the last `--config` that has one. Each is a line of TOML or names a file.
-fn wrapper_from_flags(args: &[OsString]) -> Option<OsString> {
-    let args: Vec<_> = args.iter().take_while(|arg| *arg != "--").map(|arg| arg.to_string_lossy()).collect();
+fn wrapper_from_flags(args: &[String]) -> Option<OsString> {
     (0..args.len()).rev().find_map(|index| {
         let value = match args[index].strip_prefix("--config")? {
             "" => args.get(index + 1)?,

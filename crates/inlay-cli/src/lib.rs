@@ -2,6 +2,7 @@
 
 pub mod commands;
 
+mod build;
 mod cache;
 mod cargo;
 mod cc;

@@ -7,6 +7,8 @@ use inlay_report::{Outcome, Report, section};
 use inlay_settings::Pass;
 use inlay_settings::request::{self, ASSEMBLY_SECTION, COMPILED_SECTION, Reply, Request};
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 
 struct Inlay;
 
@@ -57,8 +59,13 @@ fn count_rewrites(report: &Report) -> BTreeMap<Pass, u32> {
 }
 
 fn read_request() -> Result<Request, String> {
-    let Ok(json) = std::env::var(request::VARIABLE) else { return Ok(Request::default()) };
-    serde_json::from_str(&json).map_err(|error| format!("cannot use {}: {error}", request::VARIABLE))
+    let Some(value) = std::env::var_os(request::VARIABLE) else { return Ok(Request::default()) };
+    let json = match value.as_bytes().strip_prefix(b"@") {
+        Some(path) => std::fs::read(OsStr::from_bytes(path)),
+        None => Ok(value.as_bytes().to_vec()),
+    };
+    json.and_then(|json| Ok(serde_json::from_slice(&json)?))
+        .map_err(|error| format!("cannot use {}: {error}", request::VARIABLE))
 }
 
 fn reply(request: &Request, reply: &Reply) -> Result<(), String> {

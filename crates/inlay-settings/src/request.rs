@@ -5,7 +5,8 @@ use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-/// The environment variable that holds a [`Request`] as JSON. Without it the plugin uses the defaults.
+/// The environment variable that holds a [`Request`] as JSON, or `@` and the path of a file that does.
+/// Without it the plugin uses the defaults.
 pub const VARIABLE: &str = "INLAY_REQUEST";
 
 /// An empty section that marks every object the plugin has compiled, and outlives `objcopy` and `ld -r`.

@@ -1,11 +1,11 @@
 //! `inlay build`.
 
+use crate::build::Build;
 use crate::config::{Config, Flags};
-use crate::toolchain::Toolchain;
-use crate::{journal, launchers, process, summary};
+use crate::process;
 use anyhow::Result;
 use std::ffi::OsString;
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -17,16 +17,5 @@ pub struct Args {
 }
 
 pub fn run(Args { command, settings }: Args) -> Result<ExitCode> {
-    // Inside a configure script, these errors would end up in a log.
-    let config = Config::load(settings)?;
-    let toolchain = Toolchain::find()?;
-    toolchain.check_version("clang")?;
-    toolchain.check_version("ld.lld")?;
-
-    let mut build = Command::new(&command[0]);
-    config.export(build.args(&command[1..]));
-    launchers::set_compilers(&mut build, |_| true)?;
-    let (status, events) = journal::watch(&mut build)?;
-    summary::print(&events, status, || summary::diagnose_build(&events, &command));
-    Ok(process::exit_code(status))
+    Build::new(command, Config::load(settings)?)?.run().map(process::exit_code)
 }

@@ -9,8 +9,9 @@ mod explain;
 mod man;
 mod output;
 
+use crate::build::Build;
 use crate::cc::Language;
-use crate::config::Flags;
+use crate::config::{Config, Flags};
 use crate::rustc::Rustc;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
@@ -100,7 +101,10 @@ pub fn cargo(mut args: Vec<OsString>) -> Result<ExitCode> {
     match args.first().and_then(|arg| arg.to_str()) {
         None | Some("-h" | "--help") => println!("{CARGO_HELP}"),
         Some("-V" | "--version") => println!("cargo-inlay {}", env!("CARGO_PKG_VERSION")),
-        Some(_) => return crate::cargo::run(args),
+        Some(_) => {
+            let config = Config::load(Flags::extract(&mut args))?;
+            return Build::new(crate::cargo::words(args), config)?.run().map(crate::process::exit_code);
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

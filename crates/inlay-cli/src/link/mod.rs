@@ -18,7 +18,7 @@ use crate::response::{self, joined};
 use crate::skip::Skip;
 use crate::toolchain::Toolchain;
 use crate::{cache, process};
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use inlay_settings::request::{self, Reply, Request};
 use signal_hook::consts::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
 use std::ffi::OsString;
@@ -122,7 +122,10 @@ impl Linker {
             drop_debug_info: self.job.drop_debug_info,
             reply: Some(reply.to_owned()),
         };
-        command.env(request::VARIABLE, serde_json::to_string(&request)?);
+        // Settings for many functions would not fit in a variable.
+        let file = self.scratch.join("request.json");
+        std::fs::write(&file, serde_json::to_vec(&request)?).context("cannot write a temporary file")?;
+        command.env(request::VARIABLE, joined("@", file));
         Ok(command)
     }
 

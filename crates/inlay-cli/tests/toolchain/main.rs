@@ -1,0 +1,10 @@
+//! Inlay in place of clang, rustc and cargo, in real builds.
+
+mod build_systems;
+mod cargo;
+mod clang;
+mod diagnoses;
+mod objects;
+mod robustness;
+mod settings;
+mod shell;

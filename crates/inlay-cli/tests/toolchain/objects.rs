@@ -1,0 +1,81 @@
+//! What link-time optimization breaks, and a drop-in must not.
+
+use crate::shell::Shell;
+
+#[test]
+fn a_static_library_links_with_inlay_and_with_gcc() {
+    let shell = Shell::new();
+    shell.ok("inlay cc -O2 -c twice.c; ar rcs libfull.a twice.o; ar rcsT libthin.a twice.o").is_quiet();
+    for library in ["full", "thin"] {
+        shell.ok(&format!("inlay cc -O2 main.c -L. -l{library}")).is_quiet();
+        shell.expect_whole_program("a.out");
+        shell.prints(&format!("gcc main.c -L. -l{library} && ./a.out"), "42");
+    }
+}
+
+#[test]
+fn objects_from_gcc_mix_in() {
+    let shell = Shell::new();
+    shell.prints("gcc -O2 -c twice.c; inlay cc -O2 main.c twice.o; ./a.out", "42");
+    assert!(shell.is_optimized("a.out"));
+    shell.prints("gcc -O2 -c main.c; inlay cc -O2 main.o twice.c; ./a.out", "42");
+    assert!(shell.is_optimized("a.out"));
+}
+
+#[test]
+fn a_shared_library_keeps_its_exports_and_its_version_script() {
+    let shell = Shell::new();
+    shell.write("exports", "V1 { global: twice; never_defined; local: *; };");
+    shell.ok("inlay cc -O2 -fPIC -shared twice.c -Wl,--version-script=exports -o libtwice.so").is_quiet();
+    assert!(shell.is_optimized("libtwice.so"));
+    shell.prints("gcc main.c -L. -ltwice; LD_LIBRARY_PATH=. ./a.out", "42");
+}
+
+#[test]
+fn a_renamed_symbol_stays_renamed() {
+    let shell = Shell::new();
+    shell.write("both.c", "int twice(int x) { return 0; }\nint spare(int x) { return 2 * x; }\n");
+    shell.ok("inlay cc -O2 -c both.c; objcopy --redefine-sym twice=old --redefine-sym spare=twice both.o");
+    shell.ok("ar rcs libboth.a both.o; ar rcsT libthin.a both.o");
+    for input in ["both.o", "-L. -lboth", "libthin.a"] {
+        shell.ok(&format!("inlay build -- inlay cc -O2 main.c {input}")).says("was changed after it was compiled");
+        shell.prints("./a.out", "42");
+    }
+}
+
+#[test]
+fn a_partial_link_keeps_all_its_code() {
+    let shell = Shell::new();
+    shell.ok("inlay cc -O2 -c main.c; gcc -O2 -c twice.c");
+    for partial in ["ld -r", "ld.lld-22 -r", "inlay cc -r"] {
+        shell.prints(&format!("{partial} main.o twice.o -o all.o; inlay cc -O2 all.o; ./a.out"), "42");
+    }
+}
+
+#[test]
+fn top_level_assembly_that_cannot_merge_stays_native() {
+    let shell = Shell::new();
+    let data = |name| format!("asm(\".data\\nlabel: .quad hidden\\n.globl {name}\\n{name}: .quad label\\n.text\");\n");
+    shell.write("one.c", data("one") + "int hidden = 21; extern int **one; int twice(int x) { return x + **one; }");
+    shell.write("two.c", data("two"));
+    shell.ok("inlay build -- inlay cc -O2 main.c one.c two.c").says("has assembly code that cannot merge");
+    shell.prints("./a.out", "42");
+    assert!(shell.is_optimized("a.out"));
+}
+
+#[test]
+fn a_missing_function_fails_the_link_even_in_dead_code() {
+    let shell = Shell::empty();
+    shell.write("probe.c", "void missing(void); void unused(void) { missing(); } int main(void) {}");
+    shell.fails("inlay cc -O2 probe.c").says("missing");
+    assert!(!shell.path("a.out").exists());
+}
+
+#[test]
+fn ccache_returns_objects_that_still_optimize() {
+    let shell = Shell::new();
+    shell.ok("for round in 1 2; do rm -f *.o; for f in main twice; do ccache inlay-cc -O2 -c $f.c; done; done");
+    shell.ok("ccache --print-stats").says("direct_cache_hit\t2\n");
+    shell.ok("ccache inlay-cc main.o twice.o").is_quiet();
+    shell.expect_whole_program("a.out");
+}
