@@ -83,6 +83,9 @@ bool inlay_entry_count(Function *function, uint64_t *count) {
   return profiled.has_value();
 }
 
+void inlay_set_entry_count(Function *function, uint64_t count) { function->setEntryCount(count); }
+void inlay_copy_flags(Instruction *to, Instruction *from) { to->copyIRFlags(from); }
+
 DILocation *inlay_function_location(Function *function) {
   DISubprogram *scope = function->getSubprogram();
   return scope ? DILocation::get(function->getContext(), scope->getLine(), 0, scope) : nullptr;

@@ -147,6 +147,10 @@ bool inlay_query_may_alias(const Query *query, const Value *base) {
          AliasResult::NoAlias;
 }
 
+bool inlay_query_may_be_errno(const Query *query, const Module *module) {
+  return query->info.AAR.aliasErrno(query->location, module) != AliasResult::NoAlias;
+}
+
 bool inlay_query_size(const Query *query, uint64_t *size) {
   LocationSize known = query->location.Size;
   if (!known.hasValue() || known.isScalable())

@@ -1,6 +1,8 @@
 // LLVM's utilities for cloning, inlining and repairing SSA form.
 #include "shim.h"
 #include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/BlockFrequencyInfo.h"
+#include "llvm/Analysis/ProfileSummaryInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
 #include "llvm/Transforms/Utils/CallPromotionUtils.h"
@@ -24,6 +26,12 @@ void inlay_clone_blocks(BasicBlock **blocks, size_t count, BasicBlock **copies) 
   for (size_t i = 0; i < count; i++)
     map[blocks[i]] = copies[i] = CloneBasicBlock(blocks[i], map, "", blocks[i]->getParent());
   remapInstructionsInBlocks(ArrayRef(copies, count), map);
+}
+
+void inlay_renew_scopes(BasicBlock **blocks, size_t count) {
+  SmallVector<MDNode *> scopes;
+  identifyNoAliasScopesToClone(ArrayRef(blocks, count), scopes);
+  cloneAndAdaptNoAliasScopes(scopes, ArrayRef(blocks, count), blocks[0]->getContext(), "");
 }
 
 // `type` starts with the original's parameters. The copy has its blocks and instructions, one for one.
@@ -66,6 +74,12 @@ void inlay_promote_allocas(AllocaInst **allocas, size_t count) {
 
 bool inlay_inline(Host *host, CallBase *call) {
   InlineFunctionInfo info;
+  std::optional<ProfileSummaryInfo> summary;
+  if (call->getCaller()->hasProfileData()) {
+    info.PSI = &summary.emplace(host->module);
+    info.CallerBFI = &host->get<BlockFrequencyAnalysis>(call->getCaller());
+    info.CalleeBFI = &host->get<BlockFrequencyAnalysis>(call->getCalledFunction());
+  }
   return InlineFunction(*call, info, true, &host->get<AAManager>(call->getCalledFunction())).isSuccess();
 }
 

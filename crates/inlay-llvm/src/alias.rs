@@ -1,7 +1,8 @@
 //! The alias analysis that the shim registers with LLVM and that Rust answers.
 
-use crate::{Call, Inst, Module, Value, ffi};
-use llvm_sys::prelude::*;
+use crate::id::Borrowed;
+use crate::{Call, Function, Id, Inst, Module, Value, ffi};
+use llvm_sys::{core::LLVMGetGlobalParent, prelude::*};
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
@@ -28,6 +29,13 @@ impl Access {
     }
 }
 
+impl std::ops::BitAnd for Access {
+    type Output = Self;
+    fn bitand(self, other: Self) -> Self {
+        Self { reads: self.reads && other.reads, writes: self.writes && other.writes }
+    }
+}
+
 impl std::ops::BitOr for Access {
     type Output = Self;
     fn bitor(self, other: Self) -> Self {
@@ -41,7 +49,7 @@ impl std::ops::BitOr for Access {
 pub struct TypeTag(pub(crate) LLVMMetadataRef);
 
 /// A location that LLVM asks about.
-pub struct AliasQuery<'m>(ffi::Opaque, PhantomData<&'m ()>);
+pub struct AliasQuery<'m>(ffi::Opaque, Function<'m>);
 
 impl<'m> AliasQuery<'m> {
     pub fn pointer(&self) -> Option<Value<'m>> {
@@ -57,6 +65,14 @@ impl<'m> AliasQuery<'m> {
     /// Whether an access with this tag may touch the location.
     pub fn may_have_tag(&self, tag: TypeTag) -> bool {
         llvm!(ffi::inlay_query_may_have_tag(self.0, tag.0))
+    }
+
+    pub fn may_be_errno(&self) -> bool {
+        llvm!(ffi::inlay_query_may_be_errno(self.0, LLVMGetGlobalParent(self.1.raw())))
+    }
+
+    pub fn find<I: Id>(&self, id: &I) -> Option<I::Handle<'m>> {
+        id.resolve(Borrowed(PhantomData))
     }
 
     /// Whether an access at any offset from `base` may touch the location.
@@ -87,7 +103,7 @@ impl Module {
 extern "C" fn answer(state: ffi::Opaque, call: LLVMValueRef, query: ffi::Opaque) -> u8 {
     // SAFETY: the module owns this box for as long as the shim holds its address.
     let oracle = unsafe { &*state.cast::<Rc<dyn AliasOracle>>() };
-    let ask = || Inst::new(call).as_call().map(|call| oracle.call_access(call, &AliasQuery(query, PhantomData)));
+    let ask = || Inst::new(call).as_call().map(|call| oracle.call_access(call, &AliasQuery(query, call.function())));
     let access = catch_unwind(AssertUnwindSafe(ask)).ok().flatten().unwrap_or(Access::ANY);
     u8::from(access.reads) | u8::from(access.writes) << 1
 }

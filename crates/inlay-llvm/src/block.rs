@@ -54,6 +54,12 @@ impl<'m> Block<'m> {
         self.value().users().into_iter().filter_map(Value::as_inst).map(Inst::block).collect()
     }
 
+    /// The block that all edges to this one come from.
+    pub fn only_predecessor(self) -> Option<Block<'m>> {
+        let all = self.predecessors();
+        all.first().copied().filter(|first| all.iter().all(|other| other == first))
+    }
+
     pub fn is_landing_pad(self) -> bool {
         self.insts().find(|inst| inst.opcode() != Opcode::Phi).is_some_and(|inst| inst.opcode() == Opcode::LandingPad)
     }

@@ -53,6 +53,12 @@ impl<'e> Editor<'e> {
         duplicate
     }
 
+    /// Gives the alias scopes that these blocks declare new identities, for a copy that runs after its original.
+    pub fn renew_scopes(&self, blocks: &[Block<'e>]) {
+        assert!(!blocks.is_empty());
+        llvm!(ffi::inlay_renew_scopes(blocks.as_ptr().cast(), blocks.len()));
+    }
+
     /// Adds an edge's entries to the phis of `to`, for a branch from `from` that was just built.
     pub fn feed(&self, from: Block<'e>, to: Block<'e>, values: &[Value<'e>]) {
         let phis = to.phis();

@@ -33,7 +33,15 @@ impl<'e> Editor<'e> {
     }
 
     pub fn integer_type(&self, bits: u32) -> Type<'e> {
-        Type::new(llvm!(LLVMIntTypeInContext(self.module.context(), bits)))
+        self.module.integer_type(bits)
+    }
+
+    pub fn pointer_type(&self) -> Type<'e> {
+        Type::new(llvm!(LLVMPointerTypeInContext(self.module.context(), 0)))
+    }
+
+    pub fn size_of(&self, ty: Type<'e>) -> Option<u64> {
+        self.module.size_of(ty)
     }
 
     pub fn void_type(&self) -> Type<'e> {
@@ -84,6 +92,17 @@ impl<'e> Editor<'e> {
         let raw = llvm!(LLVMAddFunction(self.module.raw, c_name(name).as_ptr(), signature.0));
         llvm!(LLVMSetLinkage(raw, LLVMLinkage::LLVMInternalLinkage));
         Function(Value::new(raw))
+    }
+
+    /// The function of this name, declared with `signature` if the module has none.
+    pub fn declare_function(&self, name: &str, signature: Type<'e>) -> Function<'e> {
+        signature.result();
+        let declare = || llvm!(LLVMAddFunction(self.module.raw, c_name(name).as_ptr(), signature.0));
+        self.module.function(name).unwrap_or_else(|| Function(Value::new(declare())))
+    }
+
+    pub fn set_entry_count(&self, function: Function<'e>, count: u64) {
+        llvm!(ffi::inlay_set_entry_count(function.raw(), count));
     }
 
     /// A local copy, with the same blocks and instructions in the same order, and no variadic part.
@@ -218,6 +237,11 @@ impl<'e> Editor<'e> {
     /// Removes `nsw`, `inbounds` and their like.
     pub fn drop_poison_flags(&self, inst: Inst<'e>) {
         llvm!(ffi::inlay_drop_poison_flags(inst.raw()));
+    }
+
+    /// Gives `to` the wrapping and fast-math flags of `from`.
+    pub fn copy_flags(&self, to: Inst<'e>, from: Inst<'e>) {
+        llvm!(ffi::inlay_copy_flags(to.raw(), from.raw()));
     }
 
     /// Puts `if target == guess { guess(..) } else` ahead of an indirect call, and gives the direct call.

@@ -62,6 +62,10 @@ impl<'m> Evolution<'m> {
         llvm!(ffi::inlay_scev_range(self.0, expression.0, &mut least, &mut most)).then_some(least..=most)
     }
 
+    pub fn constant(self, expression: Expression<'m>) -> Option<i64> {
+        self.signed_range(expression).filter(|range| range.start() == range.end()).map(|range| *range.start())
+    }
+
     /// The result that comparing a recurrence with an invariant keeps, once it has it.
     pub fn lasting_result(self, left: Expression<'m>, predicate: Predicate) -> Option<bool> {
         let direction = llvm!(ffi::inlay_scev_monotonic(self.0, left.0, predicate.to_llvm() as u32));

@@ -68,6 +68,7 @@ unsafe extern "C" {
     pub fn inlay_query_pointer(query: Opaque) -> ValueRef;
     pub fn inlay_query_may_have_tag(query: Opaque, tag: LLVMMetadataRef) -> bool;
     pub fn inlay_query_may_alias(query: Opaque, base: ValueRef) -> bool;
+    pub fn inlay_query_may_be_errno(query: Opaque, module: LLVMModuleRef) -> bool;
     pub fn inlay_query_size(query: Opaque, size: &mut u64) -> bool;
 
     // analysis.cpp
@@ -134,6 +135,8 @@ unsafe extern "C" {
     pub fn inlay_is_address_taken(function: ValueRef) -> bool;
     pub fn inlay_block_is_address_taken(block: BlockRef) -> bool;
     pub fn inlay_entry_count(function: ValueRef, count: &mut u64) -> bool;
+    pub fn inlay_set_entry_count(function: ValueRef, count: u64);
+    pub fn inlay_copy_flags(to: ValueRef, from: ValueRef);
     pub fn inlay_function_location(function: ValueRef) -> LLVMMetadataRef;
     pub fn inlay_location_names(location: LLVMMetadataRef, names: &mut [Text; 3]);
     pub fn inlay_position_builder(builder: LLVMBuilderRef, block: BlockRef, before: ValueRef);
@@ -151,6 +154,7 @@ unsafe extern "C" {
     pub fn inlay_remove_unreachable(function: ValueRef);
     pub fn inlay_add_constructor(function: ValueRef, priority: i32);
     pub fn inlay_clone_blocks(blocks: *const BlockRef, count: usize, copies: *mut BlockRef);
+    pub fn inlay_renew_scopes(blocks: *const BlockRef, count: usize);
     pub fn inlay_clone_function(original: ValueRef, signature: LLVMTypeRef, name: Text) -> ValueRef;
     pub fn inlay_merge_definitions(values: *const ValueRef, blocks: *const BlockRef, count: usize);
     pub fn inlay_promote_allocas(allocas: *const ValueRef, count: usize);

@@ -56,6 +56,10 @@ impl<'m> Function<'m> {
         (0..llvm!(LLVMCountParams(self.raw()))).map(move |index| Value::new(llvm!(LLVMGetParam(self.raw(), index))))
     }
 
+    pub fn parameter(self, index: usize) -> Value<'m> {
+        self.parameters().nth(index).expect("a parameter")
+    }
+
     pub fn has_body(self) -> bool {
         llvm!(LLVMIsDeclaration(self.raw())) == 0
     }
@@ -80,6 +84,7 @@ impl<'m> Function<'m> {
         llvm!(ffi::inlay_is_dso_local(self.raw()))
     }
 
+    /// The direct calls to it do not count.
     pub fn is_address_taken(self) -> bool {
         llvm!(ffi::inlay_is_address_taken(self.raw()))
     }
@@ -114,6 +119,23 @@ impl<'m> Function<'m> {
 
     pub fn location(self) -> Option<Location<'m>> {
         Location::new(llvm!(ffi::inlay_function_location(self.raw())))
+    }
+
+    /// A pointer that this function can name, as a base and a constant offset.
+    pub fn base_and_offset(self, pointer: Value<'m>) -> (Value<'m>, i64) {
+        self.strip_offsets(pointer, false)
+    }
+
+    /// As [`Self::base_and_offset`], where both are known to lie in the same object.
+    pub fn base_and_offset_in_bounds(self, pointer: Value<'m>) -> (Value<'m>, i64) {
+        self.strip_offsets(pointer, true)
+    }
+
+    fn strip_offsets(self, pointer: Value<'m>, in_bounds: bool) -> (Value<'m>, i64) {
+        assert!(pointer.ty().is_pointer());
+        let (module, mut offset) = (llvm!(LLVMGetGlobalParent(self.raw())), 0);
+        let base = Value::new(llvm!(ffi::inlay_strip_offsets(module, pointer.raw(), in_bounds, &mut offset)));
+        if base.ty().is_pointer() { (base, offset) } else { (pointer, 0) }
     }
 
     pub fn entry(self) -> Block<'m> {

@@ -84,6 +84,14 @@ id!(FunctionId for Function, Value::from, Function);
 id!(GlobalId for Global, Value::from, Global);
 id!(BlockId for Block, Block::value, |value: Value| Block::new(llvm!(LLVMValueAsBasicBlock(value.raw()))));
 
+impl<A: Id, B: Id> Id for (A, B) {
+    type Handle<'m> = (A::Handle<'m>, B::Handle<'m>);
+
+    fn resolve<'m>(&self, proof: Borrowed<'m>) -> Option<Self::Handle<'m>> {
+        self.0.resolve(Borrowed(proof.0)).zip(self.1.resolve(proof))
+    }
+}
+
 impl<T: Id> Id for Vec<T> {
     type Handle<'m> = Vec<T::Handle<'m>>;
 

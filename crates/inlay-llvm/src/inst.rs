@@ -184,6 +184,18 @@ impl<'m> Inst<'m> {
         self.block().successors().enumerate().skip(1).map(|(index, block)| (value(index), block)).collect()
     }
 
+    /// Where a conditional branch or a switch leads when its condition is this constant.
+    pub fn successor_for(self, constant: Value<'m>) -> Option<Block<'m>> {
+        let number = constant.as_integer()?;
+        Some(match self.opcode() {
+            Opcode::Switch => {
+                let case = self.cases().into_iter().find(|&(case, _)| case == constant);
+                case.map_or(self.block().successor(0), |(_, block)| block)
+            }
+            _ => self.block().successor(usize::from(number == 0)),
+        })
+    }
+
     /// A phi's values and the blocks they come from.
     pub fn incoming(self) -> Vec<(Value<'m>, Block<'m>)> {
         assert!(self.opcode() == Opcode::Phi);

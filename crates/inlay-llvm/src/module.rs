@@ -38,6 +38,19 @@ impl Module {
         successors(first, |&at| non_null(llvm!(LLVMGetNextFunction(at)))).map(|raw| Function(Value::new(raw)))
     }
 
+    pub fn function(&self, name: &str) -> Option<Function<'_>> {
+        let raw = llvm!(LLVMGetNamedFunctionWithLength(self.raw, name.as_ptr().cast(), name.len()));
+        non_null(raw).map(|raw| Function(Value::new(raw)))
+    }
+
+    pub fn integer_type(&self, bits: u32) -> Type<'_> {
+        Type::new(llvm!(LLVMIntTypeInContext(self.context(), bits)))
+    }
+
+    pub fn boolean(&self, value: bool) -> Value<'_> {
+        self.integer_type(1).integer(value.into())
+    }
+
     pub fn definitions(&self) -> impl Iterator<Item = Function<'_>> {
         self.functions().filter(|function| function.has_body())
     }
@@ -74,23 +87,6 @@ impl Module {
         };
         let parts = constant.operands().filter(|_| constant.is_constant() && constant.ty().is_aggregate());
         parts.enumerate().map(|(index, part)| (offset(index, part), part)).collect()
-    }
-
-    /// A pointer as a base and a constant offset.
-    pub fn base_and_offset<'m>(&self, pointer: Value<'m>) -> (Value<'m>, i64) {
-        self.strip_offsets(pointer, false)
-    }
-
-    /// As [`Self::base_and_offset`], where both are known to lie in the same object.
-    pub fn base_and_offset_in_bounds<'m>(&self, pointer: Value<'m>) -> (Value<'m>, i64) {
-        self.strip_offsets(pointer, true)
-    }
-
-    fn strip_offsets<'m>(&self, pointer: Value<'m>, in_bounds: bool) -> (Value<'m>, i64) {
-        assert!(pointer.ty().is_pointer());
-        let mut offset = 0;
-        let base = Value::new(llvm!(ffi::inlay_strip_offsets(self.raw, pointer.raw(), in_bounds, &mut offset)));
-        if base.ty().is_pointer() { (base, offset) } else { (pointer, 0) }
     }
 
     /// Opens an edit. Nothing is freed until it ends, so the handles made in it stay valid throughout.

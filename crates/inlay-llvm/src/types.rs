@@ -24,6 +24,10 @@ impl<'m> Type<'m> {
         self.is(LLVMTypeKind::LLVMPointerTypeKind) && llvm!(LLVMGetPointerAddressSpace(self.0)) == 0
     }
 
+    pub fn is_boolean(self) -> bool {
+        self.integer_bits() == Some(1)
+    }
+
     pub fn is_token(self) -> bool {
         self.is(LLVMTypeKind::LLVMTokenTypeKind)
     }

@@ -73,6 +73,11 @@ impl<'m> Value<'m> {
         self.is(LLVMIsAArgument).then(|| llvm!(ffi::inlay_argument_index(self.0)) as usize)
     }
 
+    /// The function that an argument belongs to.
+    pub fn parent_of_argument(self) -> Option<Function<'m>> {
+        self.is(LLVMIsAArgument).then(|| Function(Value::new(llvm!(LLVMGetParamParent(self.0)))))
+    }
+
     /// The value of an integer constant of at most 64 bits, sign-extended.
     pub fn as_integer(self) -> Option<i64> {
         let fits = self.is(LLVMIsAConstantInt) && self.ty().integer_bits().is_some_and(|bits| bits <= 64);
@@ -81,6 +86,11 @@ impl<'m> Value<'m> {
 
     pub fn is_constant(self) -> bool {
         self.is(LLVMIsAConstant)
+    }
+
+    /// A constant that is computed from others, such as an address within a global.
+    pub fn is_expression(self) -> bool {
+        self.is(LLVMIsAConstantExpr)
     }
 
     pub fn is_zero(self) -> bool {

@@ -1,14 +1,12 @@
-//! Inlay's optimizer.
+//! Inlay's optimizer. `analysis` only reads, `rewrite` only edits, and each of `passes` finds sites, decides, and
+//! applies. [`pipeline`] gives their order.
 
-use inlay_llvm::Module;
-use inlay_report::Report;
-use inlay_settings::Settings;
+mod analysis;
+mod context;
+mod cost;
+mod passes;
+mod pipeline;
+mod rewrite;
+mod site;
 
-/// Optimizes a whole program whose functions are simplified but not yet vectorized.
-pub fn optimize(module: &mut Module, settings: &Settings) -> Report {
-    module.run_passes("globaldce,ipsccp");
-    if settings.verify {
-        module.verify(None, "preparation");
-    }
-    Report::default()
-}
+pub use pipeline::optimize;

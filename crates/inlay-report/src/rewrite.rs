@@ -11,10 +11,39 @@ pub enum Rewrite {
     Split { kept: u32, moved: u32 },
     /// The callee's body replaces the call.
     Inlined { callee: String },
-    /// A fast copy of the loop keeps values in registers, behind a test that nothing overlaps them.
+    /// The likely targets of an indirect call are tested and called directly. Any other takes the original call.
+    Devirtualized { targets: Vec<String> },
+    /// The call goes to a clone of its callee, in which some arguments are constants.
+    Specialized { callee: String, constants: u32 },
+    /// The function's recursive call became a loop.
+    Looped,
+    /// The function was inlined into itself, so that each call does several levels of the recursion.
+    Deepened { levels: u32 },
+    /// A fast copy of the loop keeps values in registers, behind tests that nothing overlaps them.
     Guarded { values: u32 },
+    /// A fast copy of the loop keeps values in registers, and leaves the rare paths that may change them to the
+    /// original.
+    Isolated { values: u32 },
+    /// The loop keeps values in registers that nothing else in it can touch.
+    Promoted { values: u32 },
+    /// A call or an inner loop that gives the same result each time runs once.
+    Reused,
+    /// A call with constant arguments and no effects was run at compile time.
+    Evaluated { callee: String },
     /// The condition is tested once, ahead of the loop.
     Unswitched,
+    /// The loop runs as two loops: one until this condition flips, and one after.
+    Phased,
+    /// One test stands for a run of capacity tests. If it fails, the original run takes over.
+    Merged { tests: u32 },
+    /// Short lengths are handled in place. Only longer ones call the library.
+    Shortened { callee: String },
+    /// The rare call saves the registers itself, so the common path around it saves none.
+    Preserving { callee: String },
+    /// The function has a clone for processors with AVX2, BMI and POPCNT, chosen at run time.
+    Multiversioned,
+    /// Knowing what the loop's calls can touch let LLVM take loads or stores out of it.
+    Hoisted { accesses: u32 },
 }
 
 impl Rewrite {
@@ -28,16 +57,36 @@ impl Rewrite {
         match self {
             Self::Split { kept, moved } => format!("kept a fast path of {kept} instructions and moved {moved} out"),
             Self::Inlined { callee } => format!("inlined `{}`", show(callee)),
+            Self::Devirtualized { targets } => format!("calls {} directly", list(targets, show)),
+            Self::Specialized { callee, constants } => {
+                format!("calls a clone of `{}` for {constants} constant(s)", show(callee))
+            }
+            Self::Looped => "turned this recursion into a loop".into(),
+            Self::Deepened { levels } => format!("does {levels} levels of this recursion in each call"),
             Self::Guarded { values } => format!("keeps {values} value(s) in registers behind an overlap test"),
+            Self::Isolated { values } => format!("keeps {values} value(s) in registers, except on rare paths"),
+            Self::Promoted { values } => format!("keeps {values} value(s) in registers"),
+            Self::Reused => "computes this once and reuses the result".into(),
+            Self::Evaluated { callee } => format!("ran `{}` at compile time", show(callee)),
             Self::Unswitched => "tests this condition once, ahead of the loop".into(),
+            Self::Phased => "split the loop where this condition flips".into(),
+            Self::Merged { tests } => format!("merged {tests} capacity tests into one"),
+            Self::Shortened { callee } => format!("handles short `{}` in place", show(callee)),
+            Self::Preserving { callee } => format!("saves registers only when it calls `{}`", show(callee)),
+            Self::Multiversioned => "has a clone for AVX2, chosen at run time".into(),
+            Self::Hoisted { accesses } => format!("moved {accesses} access(es) past calls that cannot touch them"),
         }
     }
 
     /// The symbol whose body took the place of the call, if the site was a call and is one no longer.
     pub fn inlined_callee(&self) -> Option<&str> {
         match self {
-            Self::Inlined { callee } => Some(callee),
+            Self::Inlined { callee } | Self::Evaluated { callee } => Some(callee),
             _ => None,
         }
     }
+}
+
+pub(crate) fn list(symbols: &[String], show: &dyn Fn(&str) -> String) -> String {
+    symbols.iter().map(|symbol| format!("`{}`", show(symbol))).collect::<Vec<_>>().join(", ")
 }

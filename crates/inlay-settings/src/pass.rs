@@ -21,12 +21,34 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "kebab-case")]
 #[strum(serialize_all = "kebab-case")]
 pub enum Pass {
+    /// Tells LLVM which memory each call can touch.
+    Effects,
+    /// Tells LLVM which branches are rarely taken, where there is no profile.
+    Estimate,
+    /// Tests the target of an indirect call, and calls it directly.
+    Devirtualize,
+    /// Clones a function for constant arguments.
+    Specialize,
+    /// Turns recursion into loops, and does more work in each call of what remains.
+    Recursion,
     /// Moves all but a function's short common path to a function of its own.
     Split,
     /// Inlines the calls that gain most for their size.
     Inline,
-    /// Keeps values in registers across a loop, behind a test that nothing overlaps them.
+    /// Keeps values in registers across a loop, behind tests that nothing overlaps them, and apart from rare paths.
     Guard,
+    /// Computes an invariant call or inner loop once.
+    Reuse,
     /// Tests a condition once, ahead of a loop that cannot change it.
     Unswitch,
+    /// Splits a loop at a condition that flips once.
+    Phases,
+    /// Replaces a run of capacity tests by one.
+    Capacity,
+    /// Handles the short cases of library calls in place.
+    Library,
+    /// Lets rare callees save the registers, so that their hot callers need not.
+    Convention,
+    /// Clones functions for newer processors, and chooses at run time.
+    Multiversion,
 }

@@ -1,0 +1,238 @@
+//! Cells: the scalars at fixed addresses that a loop keeps reading, and what else in the loop may touch them.
+
+use super::loops::Body;
+use super::{effects, reach};
+use crate::site::span_of;
+use inlay_llvm::{Access, Block, Inst, Module, Opcode, Slot, Value};
+use inlay_report::Reason;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// More values than this would not stay in registers anyway.
+const MOST_CELLS: usize = 10;
+
+/// Each address looked at costs an alias question for every store of the loop.
+const MOST_CANDIDATES: usize = 48;
+
+/// A load that runs in fewer iterations is not worth a register.
+const LEAST_SHARE: f64 = 0.1;
+
+/// How far ahead in the same object an access may be, to show that a cell exists.
+const FARTHEST_WITNESS: i64 = 4096;
+
+pub struct Cell<'m> {
+    /// Invariant, or a load of an earlier cell that the loop only reads.
+    pub base: Value<'m>,
+    pub offset: i64,
+    pub size: i64,
+    /// The first is a load or a store that fixes the type.
+    pub accesses: Vec<Inst<'m>>,
+    /// The loop touches the cell if these invariant conditions have these outcomes, and never otherwise.
+    pub given: Vec<(Value<'m>, bool)>,
+    /// Stores and copies that may overwrite it.
+    pub writers: Vec<Inst<'m>>,
+    /// Loads that may read it, if it is written. None if something else may look at it, such as a call.
+    pub readers: Option<Vec<Inst<'m>>>,
+}
+
+impl<'m> Cell<'m> {
+    pub fn loads(&self) -> impl Iterator<Item = Inst<'m>> {
+        self.accesses.iter().copied().filter(|access| access.opcode() == Opcode::Load)
+    }
+
+    pub fn stores(&self) -> impl Iterator<Item = Inst<'m>> {
+        self.accesses.iter().copied().filter(|access| access.opcode() == Opcode::Store)
+    }
+
+    pub fn is_written(&self) -> bool {
+        self.stores().next().is_some()
+    }
+}
+
+/// The bytes that a plain load reads, or that a plain store, copy or fill writes: the address and how many.
+pub fn footprint<'m>(module: &Module, inst: Inst<'m>) -> Option<(Value<'m>, Length<'m>)> {
+    if let Some((address, ty)) = inst.plain_access() {
+        return Some((address, Length::Fixed(module.size_of(ty)? as i64)));
+    }
+    let call = inst.as_call().filter(|call| matches!(call.intrinsic(), Some("memcpy" | "memmove" | "memset")))?;
+    let (address, length) = (call.operand(0), call.operand(2));
+    let fixed = length.as_integer().filter(|bytes| (1..1 << 20).contains(bytes));
+    (address.ty().is_pointer() && !inst.is_volatile())
+        .then(|| (address, fixed.map_or(Length::Variable(length), Length::Fixed)))
+}
+
+#[derive(Clone, Copy)]
+pub enum Length<'m> {
+    Fixed(i64),
+    Variable(Value<'m>),
+}
+
+/// The cells of a loop, were it made of the blocks `common` alone.
+pub struct Survey<'a, 'm> {
+    body: &'a Body<'m>,
+    common: Vec<Inst<'m>>,
+    /// The loop is entered again after each rare path, which may have freed anything.
+    is_reentered: bool,
+    /// From each load of a cell that is only read to the first such load.
+    steady: FxHashMap<Value<'m>, Value<'m>>,
+    pub cells: Vec<Cell<'m>>,
+    pub refused: Vec<(Inst<'m>, Reason)>,
+}
+
+impl<'a, 'm> Survey<'a, 'm> {
+    /// Leaves out the cells with a load among `unwanted`.
+    pub fn new(body: &'a Body<'m>, common: &[Block<'m>], unwanted: &[Inst<'m>]) -> Self {
+        let is_reentered = common.len() < body.blocks.len();
+        let common = common
+            .iter()
+            .flat_map(|block| block.insts())
+            .filter(|it| it.may_read() || it.may_write() || !it.always_continues())
+            .collect();
+        let (steady, cells, refused) = Default::default();
+        let mut survey = Self { body, common, is_reentered, steady, cells, refused };
+        let mut seen = FxHashSet::default();
+        for load in survey.common.clone() {
+            let is_load = load.opcode() == Opcode::Load && load.plain_access().is_some() && load.ty().is_scalar();
+            if !is_load || body.share(load.block()) < LEAST_SHARE {
+                continue;
+            }
+            let (base, offset) = survey.place(load.operand(0));
+            let is_fixed = survey.steady.contains_key(&base) || body.is_invariant(base);
+            if !is_fixed || !seen.insert((base, offset)) || unwanted.contains(&load) {
+                continue;
+            }
+            match survey.cell(load, base, offset) {
+                Ok(cell) => survey.accept(cell),
+                Err(reason) => survey.refused.push((load, reason)),
+            }
+            if survey.cells.len() == MOST_CELLS || seen.len() == MOST_CANDIDATES {
+                break;
+            }
+        }
+        survey
+    }
+
+    fn accept(&mut self, cell: Cell<'m>) {
+        if !cell.is_written() {
+            self.steady.extend(cell.loads().map(|load| (load.value(), cell.accesses[0].value())));
+        }
+        self.cells.push(cell);
+    }
+
+    /// Whether the value stays the same once the cells are in registers.
+    pub fn is_steady(&self, value: Value<'m>) -> bool {
+        self.body.is_computed_from(value, &|inst| self.steady.contains_key(&inst.value()))
+    }
+
+    fn place(&self, address: Value<'m>) -> (Value<'m>, i64) {
+        let (base, offset) = self.body.analysis.function.base_and_offset(address);
+        (self.steady.get(&base).copied().unwrap_or(base), offset)
+    }
+
+    fn cell(&self, load: Inst<'m>, base: Value<'m>, offset: i64) -> Result<Cell<'m>, Reason> {
+        let module = self.body.analysis.module;
+        let size = module.size_of(load.ty()).expect("a scalar has a size") as i64;
+        let is_access = |inst: &Inst<'m>| {
+            inst.plain_access().is_some_and(|(address, ty)| ty == load.ty() && self.place(address) == (base, offset))
+        };
+        let (accesses, others): (Vec<_>, Vec<_>) = self.common.iter().copied().partition(is_access);
+        let mut cell =
+            Cell { base, offset, size, accesses, given: Vec::new(), writers: Vec::new(), readers: Some(Vec::new()) };
+        let is_private = base.as_global().is_some_and(effects::is_private);
+        for other in others {
+            self.weigh_in(&mut cell, other, is_private)?;
+        }
+        cell.given = self.conditions_for_safe_load(&cell).ok_or(Reason::MayFault)?;
+        Ok(cell)
+    }
+
+    /// Adds what another instruction of the loop means for the cell.
+    fn weigh_in(&self, cell: &mut Cell<'m>, other: Inst<'m>, is_private: bool) -> Result<(), Reason> {
+        let analysis = self.body.analysis;
+        if effects::synchronizes(other) {
+            return Err(Reason::Synchronizes { at: span_of(other) });
+        }
+        if !other.always_continues() && !other.is_terminator() || other.opcode() == Opcode::Invoke {
+            cell.readers = None;
+        }
+        if !other.may_write() && !cell.is_written() {
+            return Ok(());
+        }
+        let access = cell.accesses.iter().fold(Access::NONE, |all, &own| all | analysis.access_to(other, own));
+        let footprint = footprint(analysis.module, other);
+        let (is_apart, is_on_top) = footprint.map_or((false, false), |(address, length)| {
+            let (base, offset) = self.place(address);
+            match length {
+                Length::Fixed(size) if base == cell.base => {
+                    let distance = i128::from(offset) - i128::from(cell.offset);
+                    let is_apart = distance >= cell.size.into() || distance + i128::from(size) <= 0;
+                    (is_apart, !is_apart)
+                }
+                _ => (is_private && address.underlying_object() != cell.base, false),
+            }
+        });
+        if access.writes && !is_apart {
+            match footprint {
+                Some(_) if !is_on_top => cell.writers.push(other),
+                Some(_) => return Err(Reason::StoreMayAlias { store: span_of(other) }),
+                None => return Err(Reason::CallMayChange { call: span_of(other) }),
+            }
+        }
+        match (&mut cell.readers, other.opcode()) {
+            _ if !access.reads => {}
+            (_, Opcode::Load) if is_apart => {}
+            (Some(readers), Opcode::Load) if footprint.is_some() && !is_on_top => readers.push(other),
+            (readers, _) => *readers = None,
+        }
+        Ok(())
+    }
+
+    fn conditions_for_safe_load(&self, cell: &Cell<'m>) -> Option<Vec<(Value<'m>, bool)>> {
+        let header = self.body.header();
+        let shows_cell = |inst| self.shows_to_exist(inst, cell);
+        if self.is_always_there(cell) || reach::surely_meets(header, &[], &shows_cell) {
+            return Some(Vec::new());
+        }
+        let mut given = self.conditions_of(cell.accesses[0].block());
+        for access in &cell.accesses[1..] {
+            let also = self.conditions_of(access.block());
+            given.retain(|condition| also.contains(condition));
+        }
+        (!given.is_empty() && reach::surely_meets(header, &given, &shows_cell)).then_some(given)
+    }
+
+    fn is_always_there(&self, cell: &Cell<'m>) -> bool {
+        let analysis = self.body.analysis;
+        let cannot_be_freed = cell.base.as_global().is_some()
+            || cell.base.as_inst().is_some_and(|inst| inst.static_alloca_size().is_some())
+            || cell.base.as_argument().is_some_and(|index| analysis.function.has_at(Slot::Parameter(index), "noalias"));
+        (cannot_be_freed || !self.is_reentered)
+            && !self.body.of.defines(cell.base)
+            && (0..i64::from(i32::MAX)).contains(&cell.offset)
+            && analysis.is_dereferenceable(cell.base, (cell.offset + cell.size) as u64, self.body.header().start())
+    }
+
+    /// Whether this is an access to the cell, or to a later part of the same object.
+    fn shows_to_exist(&self, inst: Inst<'m>, cell: &Cell<'m>) -> bool {
+        let analysis = self.body.analysis;
+        let Some((address, ty)) = inst.plain_access() else { return false };
+        let (base, offset) = analysis.function.base_and_offset_in_bounds(address);
+        let end = analysis.module.size_of(ty).and_then(|size| offset.checked_add(size as i64));
+        let is_beyond = end
+            .and_then(|end| end.checked_sub(cell.offset))
+            .is_some_and(|it| (cell.size..FARTHEST_WITNESS).contains(&it));
+        cell.accesses.contains(&inst)
+            || (self.steady.get(&base).unwrap_or(&base) == &cell.base && cell.offset >= 0 && is_beyond)
+    }
+
+    /// The steady conditions that an iteration must meet to get to this block.
+    fn conditions_of(&self, block: Block<'m>) -> Vec<(Value<'m>, bool)> {
+        let (analysis, header) = (self.body.analysis, self.body.header());
+        let chain = std::iter::successors(Some(block), |&block| analysis.immediate_dominator(block));
+        let condition = |block: Block<'m>| {
+            let from = block.only_predecessor().filter(|from| from.terminator().opcode() == Opcode::Branch)?;
+            let condition = from.terminator().condition().filter(|_| from.successor(0) != from.successor(1))?;
+            self.is_steady(condition).then(|| (condition, from.successor(0) == block))
+        };
+        chain.take_while(|&block| block != header).filter_map(condition).collect()
+    }
+}

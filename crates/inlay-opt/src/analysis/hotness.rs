@@ -1,0 +1,173 @@
+//! How often each block runs: from a profile where there is one, or else estimated over the whole program.
+//!
+//! Multiplying guessed trip counts down a chain of calls would leave one deep loop as the only hot place. The estimate
+//! therefore damps large counts. That also makes it converge through recursion with no special care.
+
+use super::call_graph;
+use super::targets::Guesses;
+use crate::context::MOST_BLOCKS;
+use crate::cost;
+use inlay_llvm::{Analysis, Block, Function, FunctionId, Module, Value};
+use rustc_hash::FxHashMap;
+
+/// Up to here, calls of a function count in full.
+const FULL_ENTRIES: f64 = 200.0;
+
+/// Up to here, runs of a block within one call count in full.
+const FULL_FREQUENCY: f64 = 16.0;
+
+/// The calls from outside that an exported function or a library's callback is assumed to get.
+const OUTSIDE_CALLS: f64 = 16.0;
+
+const ROUNDS: usize = 12;
+
+/// Hot blocks together do this share of the work, and warm ones that share.
+const HOT_SHARE: f64 = 0.9;
+const WARM_SHARE: f64 = 0.998;
+
+#[derive(Default)]
+pub struct Hotness {
+    functions: FxHashMap<FunctionId, Heat>,
+    is_measured: bool,
+    total: f64,
+    hot: f64,
+    warm: f64,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Heat {
+    entries: f64,
+    /// The frequency of the function's busiest block.
+    peak: f64,
+}
+
+fn damp(count: f64, full: f64) -> f64 {
+    if count <= full { count } else { (count * full).sqrt() }
+}
+
+impl Hotness {
+    pub fn of(module: &Module) -> Self {
+        let is_measured = module.definitions().any(|function| function.entry_count().is_some_and(|count| count > 0));
+        let mut hotness = Self { is_measured, ..Self::default() };
+        let functions: Vec<_> = call_graph::bottom_up(module).into_iter().flatten().rev().collect();
+        let frequencies: Vec<_> = functions.iter().map(|&function| hotness.frequencies(module, function)).collect();
+        let entries = match is_measured {
+            true => functions.iter().map(|function| function.entry_count().unwrap_or(0) as f64).collect(),
+            false => estimate_entries(module, &functions, &frequencies),
+        };
+
+        let mut work = Vec::new();
+        for ((function, blocks), entries) in functions.iter().zip(&frequencies).zip(entries) {
+            let peak = blocks.iter().map(|&(_, frequency)| frequency).fold(0.0, f64::max);
+            hotness.functions.insert(function.id(), Heat { entries, peak });
+            work.extend(blocks.iter().map(|&(block, frequency)| (entries * frequency, cost::block_time(block))));
+        }
+        work.sort_by(|a, b| b.0.total_cmp(&a.0));
+        hotness.total = work.iter().map(|(count, time)| count * time).sum::<f64>().max(1.0);
+        let threshold = |share: f64| {
+            let mut rest = share * hotness.total;
+            let is_last = |&&(count, time): &&(f64, f64)| {
+                rest -= count * time;
+                rest <= 0.0
+            };
+            work.iter().find(is_last).map_or(0.0, |&(count, _)| count).max(2.0)
+        };
+        (hotness.hot, hotness.warm) = (threshold(HOT_SHARE), threshold(WARM_SHARE));
+        hotness
+    }
+
+    fn frequencies<'m>(&self, module: &'m Module, function: Function<'m>) -> Vec<(Block<'m>, f64)> {
+        let analysis = module.analyze(function);
+        let is_huge = function.blocks().nth(MOST_BLOCKS * 4).is_some();
+        function.blocks().map(|block| (block, if is_huge { 0.1 } else { self.frequency(analysis, block) })).collect()
+    }
+
+    fn frequency(&self, analysis: Analysis, block: Block) -> f64 {
+        let frequency = analysis.frequency(block);
+        if self.is_measured { frequency } else { damp(frequency, FULL_FREQUENCY) }
+    }
+
+    fn heat(&self, function: Function) -> Heat {
+        self.functions.get(&function.id()).copied().unwrap_or_default()
+    }
+
+    pub fn is_measured(&self) -> bool {
+        self.is_measured
+    }
+
+    /// The instructions in one run of the program.
+    pub fn total(&self) -> f64 {
+        self.total
+    }
+
+    pub fn entries(&self, function: Function) -> f64 {
+        self.heat(function).entries
+    }
+
+    /// The count of the function's busiest block.
+    pub fn peak(&self, function: Function) -> f64 {
+        let heat = self.heat(function);
+        heat.entries * heat.peak
+    }
+
+    pub fn count(&self, analysis: Analysis, block: Block) -> f64 {
+        self.entries(analysis.function) * self.frequency(analysis, block)
+    }
+
+    pub fn is_hot(&self, count: f64) -> bool {
+        count >= self.hot
+    }
+
+    pub fn is_warm(&self, count: f64) -> bool {
+        count >= self.warm
+    }
+
+    /// Gives `count` more calls to `clone`, a copy of `original`.
+    pub fn share(&mut self, module: &mut Module, original: &FunctionId, clone: &FunctionId, count: f64) {
+        let peak = self.heat(module.get(original)).peak;
+        let heat = self.functions.entry(clone.clone()).or_insert(Heat { entries: 0.0, peak });
+        heat.entries += count;
+        if self.is_measured {
+            module.edit(|edit| edit.set_entry_count(edit.get(clone), heat.entries.ceil() as u64));
+        }
+    }
+}
+
+/// `functions` has callers first.
+fn estimate_entries<'m>(module: &'m Module, functions: &[Function<'m>], blocks: &[Vec<(Block<'m>, f64)>]) -> Vec<f64> {
+    let index: FxHashMap<_, _> = functions.iter().enumerate().map(|(index, &function)| (function, index)).collect();
+    let guesses = Guesses::new(module);
+    let mut callers = vec![Vec::new(); functions.len()];
+    for (caller, blocks) in blocks.iter().enumerate() {
+        let calls =
+            blocks.iter().flat_map(|&(block, runs)| block.insts().filter_map(move |it| Some((it.as_call()?, runs))));
+        for (call, runs) in calls {
+            let (targets, runs) = match call.callee() {
+                Some(callee) if callee.has_body() => (vec![callee], runs),
+                None if call.is_indirect() => (guesses.of(call), runs),
+                _ => (call.arguments().filter_map(Value::as_function).collect(), runs * OUTSIDE_CALLS),
+            };
+            // Some targets are far busier than others, and it is not known which.
+            let share = runs / (targets.len() as f64).powf(0.75);
+            for &callee in targets.iter().filter_map(|target| index.get(target)) {
+                callers[callee].push((caller, share));
+            }
+        }
+    }
+
+    let from_outside = |(function, callers): (&Function, &Vec<_>)| match function.is_local() {
+        _ if function.has("hot") => FULL_ENTRIES * FULL_ENTRIES,
+        false if function.name() != "main" => OUTSIDE_CALLS,
+        _ => f64::from(u8::from(callers.is_empty())),
+    };
+    let outside: Vec<_> = functions.iter().zip(&callers).map(from_outside).collect();
+    let mut entries = vec![0.0; functions.len()];
+    for _ in 0..ROUNDS {
+        for (callee, function) in functions.iter().enumerate() {
+            let inside: f64 = callers[callee].iter().map(|&(caller, runs)| entries[caller] * runs).sum();
+            let most = if function.has("cold") { 1.0 } else { f64::MAX };
+            entries[callee] = damp(outside[callee] + inside, FULL_ENTRIES).min(most);
+        }
+    }
+    entries
+}

@@ -1,0 +1,12 @@
+//! Questions about the program. Nothing here edits it.
+
+pub mod assumption;
+pub mod call_graph;
+pub mod cells;
+pub mod effects;
+pub mod hotness;
+pub mod library;
+pub mod loops;
+pub mod odds;
+pub mod reach;
+pub mod targets;

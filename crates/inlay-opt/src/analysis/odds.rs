@@ -1,0 +1,293 @@
+//! Which way a branch goes, judged from what it tests and from what lies down each of its ways.
+//!
+//! Each way shows some cues, such as "allocates, then rejoins" or "a pointer equals null". Its score is the sum of
+//! their weights, and the scores of a branch's ways give their odds.
+
+use super::call_graph;
+use super::library::{self, Purpose};
+use crate::cost;
+use inlay_llvm::{Analysis, Block, Call, Function, Inst, Module, Opcode, Predicate, Value};
+use rustc_hash::FxHashMap;
+use std::sync::LazyLock;
+
+static WEIGHTS: LazyLock<FxHashMap<&str, f64>> = LazyLock::new(|| {
+    let lines = include_str!("odds.txt").lines().filter(|line| !line.starts_with('#'));
+    let entry = |line: &'static str| line.rsplit_once(' ').and_then(|(cue, weight)| Some((cue, weight.parse().ok()?)));
+    lines.map(|line| entry(line).expect("a cue and its weight")).collect()
+});
+
+/// Kinds of work, as bits.
+type Deeds = u16;
+const FAILS: Deeds = 1;
+const ALLOCATES: Deeds = 1 << 1;
+const FREES: Deeds = 1 << 2;
+const PRINTS: Deeds = 1 << 3;
+const ASKS_SYSTEM: Deeds = 1 << 4;
+const PASSES_TEXT: Deeds = 1 << 5;
+const MAY_ALLOCATE: Deeds = 1 << 6;
+const CALLS: Deeds = 1 << 7;
+const CALLS_INDIRECTLY: Deeds = 1 << 8;
+const STORES: Deeds = 1 << 9;
+const LOOPS: Deeds = 1 << 10;
+const DEEDS: [&str; 11] = [
+    "fails",
+    "allocates",
+    "frees",
+    "prints",
+    "asks-system",
+    "passes-text",
+    "may-allocate",
+    "calls",
+    "calls-indirectly",
+    "stores",
+    "loops",
+];
+
+/// What a caller inherits from a callee that surely does it.
+const INHERITED: Deeds = FAILS | ALLOCATES | FREES | PRINTS | ASKS_SYSTEM;
+
+/// How many calls away an allocation still counts as one that a function may make.
+const ALLOCATION_DEPTH: u32 = 3;
+
+pub struct Odds<'m> {
+    sure: FxHashMap<Function<'m>, Deeds>,
+    calls_to_allocation: FxHashMap<Function<'m>, u32>,
+}
+
+impl<'m> Odds<'m> {
+    pub fn new(module: &'m Module) -> Self {
+        let mut odds = Self { sure: FxHashMap::default(), calls_to_allocation: FxHashMap::default() };
+        for function in module.functions() {
+            let deeds = match library::purpose(function) {
+                Some(Purpose::Allocate) => ALLOCATES,
+                Some(Purpose::Free) => FREES,
+                Some(Purpose::Print) => PRINTS,
+                Some(Purpose::System) => ASKS_SYSTEM,
+                None => continue,
+            };
+            odds.sure.insert(function, deeds);
+            odds.calls_to_allocation.extend((deeds == ALLOCATES).then_some((function, 0)));
+        }
+        let functions: Vec<_> = call_graph::bottom_up(module).into_iter().flatten().collect();
+        // The second round is for cycles, whose members come in no useful order.
+        for &function in functions.iter().chain(&functions) {
+            let order = function.entry().reverse_postorder(|_| true);
+            let own = order.iter().map(|&block| (block, odds.deeds_of(block))).collect();
+            *odds.sure.entry(function).or_default() |= sure_deeds(&order, &own)[&function.entry()] & INHERITED;
+            let nearest = function.calls().filter_map(|call| odds.calls_to_allocation.get(&call.callee()?)).min();
+            if let Some(&nearest) = nearest.filter(|&&nearest| nearest < ALLOCATION_DEPTH) {
+                odds.calls_to_allocation.entry(function).or_insert(nearest + 1);
+            }
+        }
+        odds
+    }
+
+    /// Whether every call of the function ends in a failure or in a function marked `cold`.
+    pub fn surely_fails(&self, function: Function<'m>) -> bool {
+        self.sure.get(&function).is_some_and(|deeds| deeds & FAILS != 0)
+    }
+
+    fn deeds_of(&self, block: Block<'m>) -> Deeds {
+        let of = |inst: Inst<'m>| match inst.as_call().filter(|&call| cost::is_real(call)) {
+            Some(call) => self.deeds_of_call(call),
+            None if inst.opcode() == Opcode::Unreachable || inst.opcode() == Opcode::Resume => FAILS,
+            None if inst.opcode() == Opcode::Store => STORES,
+            None => 0,
+        };
+        block.insts().fold(0, |deeds, inst| deeds | of(inst))
+    }
+
+    fn deeds_of_call(&self, call: Call<'m>) -> Deeds {
+        let is_text = |argument: Value| argument.as_global().is_some_and(|global| global.name().starts_with(".str"));
+        let callee = call.callee();
+        let bits = [
+            (call.has("cold"), FAILS),
+            (call.is_indirect(), CALLS_INDIRECTLY),
+            (call.arguments().any(is_text), PASSES_TEXT),
+            (callee.is_some_and(|callee| self.calls_to_allocation.contains_key(&callee)), MAY_ALLOCATE),
+        ];
+        let inherited = callee.and_then(|callee| self.sure.get(&callee)).copied().unwrap_or(0);
+        bits.into_iter().filter(|&(holds, _)| holds).fold(CALLS | inherited, |deeds, (_, bit)| deeds | bit)
+    }
+
+    /// The function's branches and switches, each with the cues of its ways.
+    pub fn cues(&self, analysis: Analysis<'m>) -> Vec<(Inst<'m>, Vec<Vec<String>>)> {
+        let order = analysis.function.entry().reverse_postorder(|_| true);
+        let loops = |block| if analysis.loop_headed_by(block).is_some() { LOOPS } else { 0 };
+        let own = order.iter().map(|&block| (block, self.deeds_of(block) | loops(block))).collect();
+        let outlook = Outlook { analysis, sure: sure_deeds(&order, &own), near: near_deeds(analysis, &order, &own) };
+        let branches = order.iter().map(|block| block.terminator()).filter(|it| it.condition().is_some());
+        let ways =
+            |branch: Inst<'m>| (0..branch.block().successors().len()).map(|way| outlook.cues(branch, way)).collect();
+        branches.map(|branch| (branch, ways(branch))).collect()
+    }
+}
+
+/// The probability of each way.
+pub fn probabilities(ways: &[Vec<String>]) -> Vec<f64> {
+    let score = |cues: &Vec<String>| cues.iter().filter_map(|cue| WEIGHTS.get(cue.as_str())).sum::<f64>().exp();
+    let total: f64 = ways.iter().map(score).sum();
+    ways.iter().map(|cues| score(cues) / total).collect()
+}
+
+/// What every path from each block does before the function ends. A path that fails is no exception to anything.
+fn sure_deeds<'m>(order: &[Block<'m>], own: &FxHashMap<Block<'m>, Deeds>) -> FxHashMap<Block<'m>, Deeds> {
+    let mut sure: FxHashMap<Block, Deeds> = FxHashMap::default();
+    for &block in order.iter().rev() {
+        let ahead = || block.successors().map(|next| sure.get(&next).copied().unwrap_or(0));
+        let going_on = ahead().filter(|deeds| deeds & FAILS == 0).reduce(|a, b| a & b);
+        let deeds = own[&block] | going_on.or(ahead().reduce(|a, b| a & b)).unwrap_or(0);
+        sure.insert(block, deeds);
+    }
+    sure
+}
+
+/// What is all but sure to be done from each block on, in the code that only it leads to.
+fn near_deeds<'m>(
+    analysis: Analysis<'m>,
+    order: &[Block<'m>],
+    own: &FxHashMap<Block<'m>, Deeds>,
+) -> FxHashMap<Block<'m>, Deeds> {
+    let mut near = own.clone();
+    for &block in order.iter().rev() {
+        let private = |next: Block<'m>| if next.only_predecessor().is_some() { near[&next] } else { 0 };
+        let going_on = block.successors().map(private).filter(|deeds| deeds & FAILS == 0).reduce(|a, b| a & b);
+        let deeds = near[&block] | going_on.unwrap_or(0);
+        near.insert(block, deeds);
+        if let Some(above) = analysis.immediate_dominator(block).filter(|_| block.only_predecessor().is_none()) {
+            *near.entry(above).or_default() |= if deeds & FAILS == 0 { deeds } else { 0 };
+        }
+    }
+    near
+}
+
+struct Outlook<'m> {
+    analysis: Analysis<'m>,
+    sure: FxHashMap<Block<'m>, Deeds>,
+    near: FxHashMap<Block<'m>, Deeds>,
+}
+
+impl<'m> Outlook<'m> {
+    fn cues(&self, branch: Inst<'m>, way: usize) -> Vec<String> {
+        let (block, analysis) = (branch.block(), self.analysis);
+        let next = block.successor(way);
+        let named =
+            |deeds: Deeds| DEEDS.iter().enumerate().filter(move |(bit, _)| deeds >> bit & 1 != 0).map(|it| it.1);
+        let mut cues: Vec<_> = named(self.sure[&next] & INHERITED).map(|deed| format!("surely {deed}")).collect();
+
+        let is_private = next.only_predecessor().is_some();
+        if is_private {
+            let is_join = |other: Block<'m>| other != next && other.only_predecessor().is_none();
+            let is_optional = branch.opcode() == Opcode::Branch
+                && block.successors().any(|other| is_join(other) && analysis.immediate_dominator(other) == Some(block));
+            let shape = if is_optional { "detour" } else { "way" };
+            cues.push(shape.into());
+            cues.extend(named(self.near[&next]).map(|deed| format!("{shape} {deed}")));
+        }
+        if let Some(around) = analysis.loop_of(block) {
+            let is_latch = block.successors().any(|other| other == around.header());
+            let place = if is_latch {
+                "latch"
+            } else if block == around.header() {
+                "header"
+            } else {
+                "body"
+            };
+            cues.extend((!around.contains(next)).then(|| format!("leaves loop from {place}")));
+        }
+        if let Some(result) = returned_down(block, next) {
+            let place = if block == analysis.function.entry() { "at once" } else { "later" };
+            cues.extend([format!("returns {result}"), format!("returns {place}")]);
+        }
+        match branch.opcode() {
+            Opcode::Switch => cues.extend((way == 0).then(|| "default".into())),
+            _ => test_cues(branch.condition().expect("a conditional branch"), way == 0, &mut cues),
+        }
+        cues
+    }
+}
+
+/// What kind of value the function returns, if it does so right down this edge.
+fn returned_down<'m>(mut from: Block<'m>, mut block: Block<'m>) -> Option<&'static str> {
+    for _ in 0..3 {
+        let terminator = block.terminator();
+        match terminator.opcode() {
+            _ if cost::block_size(block) > 6 => return None,
+            Opcode::Branch if terminator.condition().is_none() => (from, block) = (block, block.successor(0)),
+            Opcode::Return => {
+                let phi =
+                    |value: Value<'m>| value.as_inst().filter(|it| it.opcode() == Opcode::Phi && it.block() == block);
+                let result =
+                    terminator.operands().next().map(|value| phi(value).map_or(value, |it| it.incoming_from(from)));
+                return Some(result.map_or("nothing", constant_kind));
+            }
+            _ => return None,
+        }
+    }
+    None
+}
+
+fn constant_kind(value: Value) -> &'static str {
+    match value.as_integer() {
+        _ if value.ty().is_boolean() && value.is_constant() => {
+            if value.is_zero() {
+                "false"
+            } else {
+                "true"
+            }
+        }
+        Some(0) => "zero",
+        Some(..0) => "negative",
+        Some(1..=8) => "small",
+        Some(9..=255) => "byte",
+        Some(_) => "large",
+        None if value.is_zero() && value.ty().is_pointer() => "null",
+        None if value.is_constant() => "constant",
+        None if value.ty().is_pointer() => "pointer",
+        None => "variable",
+    }
+}
+
+fn source_kind(value: Value) -> &'static str {
+    let Some(inst) = value.as_inst() else { return "argument" };
+    match inst.opcode() {
+        Opcode::ZExt | Opcode::SExt | Opcode::Trunc | Opcode::Freeze | Opcode::ExtractValue => {
+            source_kind(inst.operand(0))
+        }
+        Opcode::Load if inst.function().base_and_offset(inst.operand(0)).0.as_global().is_some() => "global",
+        Opcode::Load if inst.ty().integer_bits() == Some(8) => "char",
+        Opcode::Load => "field",
+        Opcode::Call | Opcode::Invoke => "result",
+        Opcode::And => "bits",
+        Opcode::Add | Opcode::Sub | Opcode::Offset => "sum",
+        _ => "value",
+    }
+}
+
+/// The cues of a condition having this outcome.
+fn test_cues(condition: Value, outcome: bool, cues: &mut Vec<String>) {
+    use Predicate::*;
+    let inst = condition.as_inst();
+    let Some((compare, predicate)) = inst.and_then(|inst| Some((inst, inst.predicate()?))) else {
+        let cue = match inst.map(Inst::opcode) {
+            Some(Opcode::And) => outcome.then(|| "both".into()),
+            Some(Opcode::Select) if condition.operand(2).is_zero() => outcome.then(|| "both".into()),
+            Some(Opcode::Or | Opcode::Select) => (!outcome).then(|| "neither".into()),
+            Some(Opcode::FCmp) => None,
+            _ => outcome.then(|| format!("set {}", source_kind(condition))),
+        };
+        return cues.extend(cue);
+    };
+    let (left, right) = (compare.operand(0), compare.operand(1));
+    let relation = match (predicate, outcome) {
+        (Eq, true) | (Ne, false) => "equals",
+        (Sgt | Sge, true) | (Slt | Sle, false) => "exceeds",
+        (Ugt | Uge, true) | (Ult | Ule, false) => "is above",
+        _ => return,
+    };
+    let (source, bound) = (source_kind(left), constant_kind(right));
+    cues.extend([format!("{relation} {bound}"), format!("{source} {relation} {bound}")]);
+    if !right.is_constant() {
+        cues.push(format!("{source} {relation} {}", source_kind(right)));
+    }
+}

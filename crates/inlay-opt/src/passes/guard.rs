@@ -1,0 +1,270 @@
+//! Guarded loops: keep flags, bounds, pointers and cursors in registers, though something in the loop may touch them.
+//! ```text
+//! before: loop { if s.flag { .. }; out[s.n] = x; s.n += 1; if full { grow(s) } }
+//! after:  load s.flag, s.n;  if out[s.n..] is apart from both { fast loop } else { the old loop }
+//! ```
+//! Three things stand between a value and a register, and each has its answer:
+//! - a store whose range is known on entry is tested once, ahead of the loop;
+//! - any other store is tested each time, and a hit goes on in the old loop, just before that store;
+//! - a rare path with a call is left to the old loop, which comes back after that iteration.
+//!
+//! The ranges are worked out as if the registers were right. By induction they are: until the first overlap the fast
+//! loop does what the old one does, so its next address is in the tested range, and is no overlap either.
+//!
+//! A cell's stores stay in the loop, unless everything that could see them is ruled out the same way. Then they are
+//! made on the way out, and only if the old loop would have made one.
+
+mod tests_needed;
+
+use super::visit;
+use crate::analysis::cells::{Cell, Survey};
+use crate::analysis::loops::{Body, edge_frequency};
+use crate::analysis::{effects, reach};
+use crate::context::{Bargain, Context};
+use crate::cost;
+use crate::rewrite::registers::{self, CellRequest, Request};
+use crate::site::{Site, span_of};
+use indexmap::IndexSet;
+use inlay_llvm::{Block, BlockId, FunctionId, Inst, InstId, Module, Opcode};
+use inlay_report::{Reason, Rewrite};
+use rustc_hash::FxHashSet;
+
+/// A larger loop has no registers to spare.
+const LARGEST_LOOP: u32 = 500;
+
+/// A block with a call that runs in at most this share of iterations is left to the old loop.
+const RARE: f64 = 0.2;
+
+/// The fast copy must run at least this share of iterations to their end.
+const COMMON: f64 = 0.6;
+
+/// A rewrite that is estimated to save a smaller share of each iteration is lost in the noise of the estimate.
+const LEAST_SAVING: f64 = 0.04;
+
+/// A plan is drafted at most so often, each time without the cells whose tests cost too much.
+const MOST_DRAFTS: usize = 3;
+
+pub fn run(module: &mut Module, cx: &mut Context) {
+    for function in cx.functions(module) {
+        for header in visit::loops_inside_out(module, &function) {
+            let mut unwanted = Vec::new();
+            for _ in 0..MOST_DRAFTS {
+                let Some(plan) = find(module, cx, &header, &unwanted) else { break };
+                let costly = try_plan(module, cx, &function, plan);
+                if costly.is_empty() {
+                    break;
+                }
+                unwanted.extend(costly);
+            }
+        }
+    }
+}
+
+/// Costs and savings are for one iteration.
+struct Plan {
+    site: Site,
+    request: Request,
+    cells: Vec<CellPlan>,
+    /// How often each of the request's writers runs.
+    writer_shares: Vec<f64>,
+    /// How often the dispatch runs.
+    entries: f64,
+    time: f64,
+    size: u32,
+    /// The size of the common blocks that follow a rare one, which need their copy even without a guard.
+    size_after_rare: u32,
+    could_vectorize: bool,
+}
+
+struct CellPlan {
+    size: i64,
+    first_load: InstId,
+    load_saving: f64,
+    store_saving: f64,
+    /// Indices into the request's lists.
+    writers: Vec<usize>,
+    readers: Vec<usize>,
+}
+
+fn find(module: &Module, cx: &mut Context, header: &BlockId, unwanted: &Vec<InstId>) -> Option<Plan> {
+    let (body, site) = visit::warm_loop(module, cx, header)?;
+    let unwanted = module.find(unwanted)?;
+    let whole =
+        (body.size() <= LARGEST_LOOP).then(|| (body.blocks.clone(), Survey::new(&body, &body.blocks, &unwanted)));
+    let part = common_blocks(&body).map(|common| (common.clone(), Survey::new(&body, &common, &unwanted)));
+    // Leaving paths out is only worth it if that frees more cells.
+    let (common, survey) = [part, whole].into_iter().flatten().max_by_key(|(_, survey)| survey.cells.len())?;
+    if unwanted.is_empty() {
+        report_refusals(cx, &body, &survey);
+    }
+    if survey.cells.is_empty() {
+        return None;
+    }
+    let plan = plan(cx, &body, site, &common, &survey);
+    let best_saving: f64 = plan.cells.iter().map(|cell| cell.load_saving + cell.store_saving).sum();
+    let best = Bargain { added: plan.size_after_rare, gain: plan.site.count * plan.net_saving(best_saving, 0.0, true) };
+    match if body.may_copy() { cx.weigh(best) } else { Err(Reason::CannotCopy) } {
+        Ok(_) => return Some(plan),
+        Err(reason) => cx.missed(plan.site, best.gain, reason),
+    }
+    None
+}
+
+/// The blocks of an iteration that takes no rare path, if there are such paths.
+fn common_blocks<'m>(body: &Body<'m>) -> Option<Vec<Block<'m>>> {
+    let header = body.header();
+    let is_obstacle = |inst| cost::is_real_call(inst) || effects::synchronizes(inst);
+    let is_rare = |block: Block<'m>| body.share(block) <= RARE && block.insts().any(is_obstacle);
+    let mut common = header.reverse_postorder(|block| body.of.contains(block) && !is_rare(block));
+    let (candidates, mut going_round) = (FxHashSet::from_iter(common.iter().copied()), FxHashSet::default());
+    let mut pending = vec![header];
+    while let Some(block) = pending.pop() {
+        pending.extend(
+            block.predecessors().into_iter().filter(|from| candidates.contains(from) && going_round.insert(*from)),
+        );
+    }
+    common.retain(|block| going_round.contains(block));
+    let is_useful = (1..body.blocks.len()).contains(&common.len())
+        && cost::total_size(common.iter().copied()) <= LARGEST_LOOP
+        && rare_share(body, &common) <= 1.0 - COMMON;
+    is_useful.then_some(common)
+}
+
+fn rare_share<'m>(body: &Body<'m>, common: &[Block<'m>]) -> f64 {
+    let edges: IndexSet<_> = common.iter().flat_map(|&from| from.successors().map(move |to| (from, to))).collect();
+    let rare = edges.into_iter().filter(|(_, to)| body.of.contains(*to) && !common.contains(to));
+    rare.map(|(from, to)| edge_frequency(body.analysis, from, to)).sum::<f64>() / body.analysis.frequency(body.header())
+}
+
+/// Users can do something about a value that the loop keeps reading only to test it.
+fn report_refusals<'m>(cx: &mut Context, body: &Body<'m>, survey: &Survey<'_, 'm>) {
+    for (load, reason) in &survey.refused {
+        let is_innermost_around = body.analysis.loop_of(load.block()) == Some(body.of);
+        let steers = |inst: Inst<'m>| {
+            let is_computed_from =
+                |condition, given: &dyn Fn(Inst<'m>) -> bool| body.is_computed_from(condition, given);
+            inst.condition().is_some_and(|it| is_computed_from(it, &|given| given == *load) && !body.is_invariant(it))
+        };
+        if let Some(site) =
+            cx.site(body.analysis, *load).filter(|_| is_innermost_around && load.block().insts().any(steers))
+        {
+            let lost = site.count * 3.0;
+            cx.missed(site, lost, reason.clone());
+        }
+    }
+}
+
+fn plan<'m>(cx: &Context, body: &Body<'m>, site: Site, common: &[Block<'m>], survey: &Survey<'_, 'm>) -> Plan {
+    let insts = || common.iter().flat_map(|block| block.insts());
+    let could_vectorize = body.could_vectorize(common, &|_| false);
+    // Across a call a value needs one of the few saved registers, or a stack slot that is no better than the cell.
+    let has_calls = insts().any(|inst| cost::is_real_call(inst) && body.share(inst.block()) > RARE);
+    let (mut writers, mut readers, mut cells, mut requests) =
+        (IndexSet::new(), IndexSet::new(), Vec::new(), Vec::new());
+    for cell in &survey.cells {
+        let runs =
+            |accesses: &mut dyn Iterator<Item = Inst<'m>>| accesses.map(|it| body.share(it.block())).sum::<f64>();
+        let (loads, stores) = (runs(&mut cell.loads()), runs(&mut cell.stores()));
+        // A store that seldom runs costs less than the flag that would say whether it ran.
+        let may_defer =
+            cell.is_written() && cell.readers.is_some() && (stores > 0.8 || could_vectorize || cx.settings.stress);
+        let is_sure = || reach::surely_meets(body.header(), &[], &|inst| cell.stores().any(|store| store == inst));
+        let deferred_readers = cell.readers.iter().flatten().filter(|_| may_defer);
+        cells.push(CellPlan {
+            size: cell.size,
+            first_load: cell.loads().find(|load| body.share(load.block()) >= 0.1).expect("a cell has a load").id(),
+            load_saving: loads * load_cost(survey, cell) * if has_calls { 0.4 } else { 1.0 },
+            store_saving: if may_defer { stores } else { 0.0 },
+            writers: cell.writers.iter().map(|&writer| writers.insert_full(writer).0).collect(),
+            readers: deferred_readers.map(|&reader| readers.insert_full(reader).0).collect(),
+        });
+        requests.push(CellRequest {
+            base: cell.base.id(),
+            offset: cell.offset,
+            accesses: cell.accesses.iter().map(|access| access.id()).collect(),
+            given: cell.given.iter().map(|&(condition, outcome)| (condition.id(), outcome)).collect(),
+            deferral: may_defer.then(is_sure),
+        });
+    }
+
+    let is_after_rare = |block: Block<'m>| block != body.header() && body.of.contains(block);
+    let rare = body.blocks.iter().filter(|block| !common.contains(block));
+    let after_rare: IndexSet<_> = rare.flat_map(|block| block.reverse_postorder(is_after_rare)).collect();
+    let ids = |blocks: &[Block]| blocks.iter().map(|block| block.id()).collect();
+    Plan {
+        site,
+        cells,
+        writer_shares: writers.iter().map(|writer| body.share(writer.block())).collect(),
+        entries: 1.0 / cx.trips(body.analysis, body.of) + rare_share(body, common),
+        time: body.time(),
+        size: cost::total_size(common.iter().copied()),
+        size_after_rare: cost::total_size(after_rare.into_iter().filter(|block| common.contains(block))),
+        could_vectorize,
+        request: Request {
+            blocks: ids(&body.blocks),
+            common: ids(common),
+            cells: requests,
+            writers: writers.into_iter().map(Inst::id).collect(),
+            readers: readers.into_iter().map(Inst::id).collect(),
+        },
+    }
+}
+
+/// A load of what the last iteration stored also waits for that store. A steady one takes its uses with it.
+fn load_cost<'m>(survey: &Survey<'_, 'm>, cell: &Cell<'m>) -> f64 {
+    let users = cell.loads().flat_map(|load| load.users());
+    let steady =
+        users.filter(|&user| user.as_inst().is_some_and(|it| it.opcode() != Opcode::Load) && survey.is_steady(user));
+    if cell.is_written() { 2.5 } else { 0.8 + steady.take(2).count() as f64 * 0.7 }
+}
+
+impl Plan {
+    /// What an iteration saves in all. `ahead` is the cost of the tests in the dispatch.
+    fn net_saving(&self, saving: f64, ahead: f64, may_vectorize: bool) -> f64 {
+        let vectors = if self.could_vectorize && may_vectorize { self.time * 0.3 } else { 0.0 };
+        let net = saving + vectors - self.entries * (ahead + self.cells.len() as f64);
+        if net < self.time * LEAST_SAVING { 0.0 } else { net }
+    }
+}
+
+/// Drafts the plan, and keeps it if it pays. If it might pay without some cells, gives their loads.
+fn try_plan(module: &mut Module, cx: &mut Context, function: &FunctionId, plan: Plan) -> Vec<InstId> {
+    let draft = registers::draft(module, &plan.request);
+    let tests = tests_needed::choose(module, &plan, &draft);
+    let costly = if cx.settings.stress { Vec::new() } else { tests.costly_cells(&plan) };
+    let bargain = Bargain {
+        added: if tests.is_empty() { plan.size_after_rare } else { plan.size + tests.size() },
+        gain: plan.site.count * tests.net_saving(&plan),
+    };
+    let verdict = match costly.first() {
+        Some(&(_, writer)) => Err(Reason::StoreMayAlias { store: span_of(module.get(&plan.request.writers[writer])) }),
+        None => cx.weigh(bargain),
+    };
+    let values = plan.cells.len() as u32;
+    match verdict {
+        Ok(bargain) => {
+            let rewrite = match (tests.is_empty(), plan.request.common.len() < plan.request.blocks.len()) {
+                (false, _) => Rewrite::Guarded { values },
+                (true, true) => Rewrite::Isolated { values },
+                (true, false) => Rewrite::Promoted { values },
+            };
+            module.edit(|edit| tests.insert(edit, &draft));
+            cx.done(function, plan.site, bargain, rewrite);
+        }
+        Err(reason) => {
+            module.edit(|edit| edit.set_operand(edit.get(&draft.guard), 0, edit.boolean(false)));
+            cx.touch(function);
+            if costly.is_empty() || costly.len() == plan.cells.len() {
+                let lost = plan.site.count * plan.cells.iter().map(|cell| cell.load_saving).sum::<f64>();
+                cx.missed(plan.site, lost, reason);
+            }
+        }
+    }
+    module.edit(|edit| {
+        let bases = draft.cells.iter().map(|cell| edit.get(&cell.base));
+        bases.for_each(|base| edit.replace(base, base.operand(0)));
+    });
+    module.remove_unreachable_blocks(function);
+    let may_retry = costly.len() < plan.cells.len();
+    costly.into_iter().filter(|_| may_retry).map(|(cell, _)| plan.cells[cell].first_load.clone()).collect()
+}

@@ -1,0 +1,161 @@
+//! Inlining by benefit: over the whole program, the calls that save most for each instruction they add go first.
+//!
+//! LLVM has inlined what is small wherever it stands. This takes larger callees, and the heads that `split` left, but
+//! only at the sites that matter. Each round also sees the calls that the one before brought in.
+
+use super::{split, tidy};
+use crate::analysis::assumption::Assumption;
+use crate::analysis::call_graph::{self, Cycles};
+use crate::analysis::loops;
+use crate::context::{Bargain, Context};
+use crate::cost;
+use crate::site::{Site, symbol};
+use inlay_llvm::{Call, FunctionId, InstId, Module};
+use inlay_report::{Reason, Rewrite};
+use rustc_hash::FxHashMap;
+
+const ROUNDS: usize = 3;
+
+/// Beyond this size the call is a small part of the callee's time, and its body crowds the caller's registers.
+const LARGEST_CALLEE: u32 = 300;
+
+/// What inlining may add to a frame. A recursive function's frame may not grow at all.
+const FRAME_GROWTH: u64 = 192;
+
+/// A head this small is no larger than a call to it.
+const TINY_HEAD: u32 = 8;
+
+pub fn run(module: &mut Module, cx: &mut Context) {
+    let mut limits = Limits::new(module);
+    for _ in 0..ROUNDS {
+        let mut sites = find(module, cx, &limits);
+        sites.sort_by(|a, b| b.2.total_cmp(&a.2));
+        for (id, site, _) in sites {
+            let Some(call) = module.find(&id).and_then(|inst| inst.as_call()) else { continue };
+            // Earlier sites have used up budget, and may have made this callee larger.
+            let Ok(bargain) = limits.decide(module, cx, call, site.count) else { continue };
+            let callee = call.callee().expect("a direct call");
+            let (caller, frame, callee) = (call.function().id(), cost::frame_size(callee), symbol(callee));
+            if module.inline(&id) {
+                *limits.frame_growth.entry(caller.clone()).or_default() += frame;
+                cx.done(&caller, site, bargain, Rewrite::Inlined { callee });
+            }
+        }
+        let changed = cx.take_changed();
+        if changed.is_empty() {
+            break;
+        }
+        changed.iter().for_each(|function| tidy::folds(module, function));
+    }
+    keep_other_heads_out(module);
+}
+
+/// The warm calls that pay as things stand, with their gain for each instruction added.
+fn find(module: &Module, cx: &Context, limits: &Limits) -> Vec<(InstId, Site, f64)> {
+    let mut sites = Vec::new();
+    for function in module.get(&cx.functions(module)) {
+        let analysis = module.analyze(function);
+        for call in function.calls().filter(|call| call.callee().is_some_and(|callee| callee.has_body())) {
+            let count = cx.count(analysis, call.block());
+            let bargain = cx.is_warm(count).then(|| limits.decide(module, cx, call, count).ok()).flatten();
+            let site = bargain.and_then(|_| cx.site(analysis, call.inst()));
+            sites.extend(site.zip(bargain).map(|(site, bargain)| (call.inst().id(), site, bargain.gain_per_size())));
+        }
+    }
+    sites
+}
+
+/// LLVM's inliner runs again after Inlay, and would copy each small head to its cold sites too.
+fn keep_other_heads_out(module: &mut Module) {
+    let heads = module.definitions().filter(|&it| split::is_head(it) && cost::function_size(it) > TINY_HEAD);
+    let calls: Vec<_> = heads
+        .flat_map(|head| head.callers())
+        .filter(|call| !call.has("alwaysinline"))
+        .map(|call| call.inst().id())
+        .collect();
+    module.edit(|edit| {
+        edit.get(&calls)
+            .into_iter()
+            .filter_map(|inst| inst.as_call())
+            .for_each(|call| edit.add_call_attribute(call, "noinline"));
+    });
+}
+
+pub struct Limits {
+    cycles: Cycles,
+    frame_growth: FxHashMap<FunctionId, u64>,
+}
+
+impl Limits {
+    pub fn new(module: &Module) -> Self {
+        Self { cycles: Cycles::of(module), frame_growth: FxHashMap::default() }
+    }
+
+    /// For a direct call that runs `count` times.
+    pub fn decide(&self, module: &Module, cx: &Context, call: Call, count: f64) -> Result<Bargain, Reason> {
+        let (caller, function) = (call.function(), call.callee().expect("a direct call"));
+        prove_legal(module, call)?;
+        let (callee, size) = (|| symbol(function), cost::function_size(function));
+        let too_large = |cost, budget| match self.cycles.joins(caller, function) && cost > LARGEST_CALLEE {
+            true => Reason::Recursive { callee: callee() },
+            false => Reason::TooLarge { callee: callee(), cost, budget },
+        };
+        let per_call = cost::call_overhead(call) + cost::register_saves(function) * 0.7;
+        if size > LARGEST_CALLEE * 4 || split::is_rest(function) {
+            return Err(too_large(
+                size,
+                cx.allowance(per_call * count).min(LARGEST_CALLEE).min(size.saturating_sub(1)),
+            ));
+        }
+
+        let added = inlined_size(call, size);
+        // Much of what folds would not have run anyway.
+        let folded = f64::from(size.saturating_sub(added + cost::size(call.inst())).min(40)) * 0.25;
+        let bargain = Bargain { added, gain: count * (per_call + folded) };
+        let budget = cx.allowance(bargain.gain).min(LARGEST_CALLEE);
+        if added > budget {
+            return Err(too_large(added, budget));
+        }
+        let (bytes, used) = (cost::frame_size(function), self.frame_growth.get(&caller.id()).copied().unwrap_or(0));
+        let budget = if self.cycles.contains(caller) { 0 } else { FRAME_GROWTH.saturating_sub(used) };
+        if bytes > budget { Err(Reason::FrameTooLarge { callee: callee(), bytes, budget }) } else { Ok(bargain) }
+    }
+}
+
+/// What is left of the callee once this call's constant arguments have folded, less the call itself.
+fn inlined_size(call: Call, size: u32) -> u32 {
+    let callee = call.callee().expect("a direct call");
+    let facts: Vec<_> =
+        callee.parameters().zip(call.arguments()).filter(|(_, argument)| argument.is_constant()).collect();
+    let folded = || Assumption::new(&callee.entry().reverse_postorder(|_| true), facts.iter().copied()).size();
+    if facts.is_empty() { size } else { folded() }.saturating_sub(cost::size(call.inst()))
+}
+
+fn prove_legal(module: &Module, call: Call) -> Result<(), Reason> {
+    let function = call.callee().expect("a direct call");
+    let callee = || symbol(function);
+    let is_ours = split::is_head(function) || split::is_rest(function);
+    Err(if !function.has_body() {
+        Reason::NoBody { callee: callee() }
+    } else if function.is_interposable() {
+        Reason::Interposable { callee: callee() }
+    } else if function == call.function() || call_graph::calls_itself(function) {
+        Reason::Recursive { callee: callee() }
+    } else if function.signature().is_variadic() {
+        Reason::Variadic { callee: callee() }
+    } else if is_ours && call.has("noinline") {
+        let cost = cost::function_size(function);
+        Reason::TooLarge { callee: callee(), cost, budget: 0 }
+    } else if ["noinline", "optnone", "cold"].iter().any(|attribute| call.has(attribute)) {
+        Reason::Noinline { callee: callee() }
+    } else if let Some(obstacle) = module.inline_obstacle(call) {
+        Reason::CannotInline { callee: callee(), obstacle }
+    } else if !function.insts().all(loops::may_copy) || call.is_must_tail() {
+        Reason::CannotInline { callee: callee(), obstacle: "it must not be copied".into() }
+    } else if function.insts().any(|it| it.opcode() == inlay_llvm::Opcode::Alloca && it.static_alloca_size().is_none())
+    {
+        Reason::CannotInline { callee: callee(), obstacle: "its frame has no fixed size".into() }
+    } else {
+        return Ok(());
+    })
+}

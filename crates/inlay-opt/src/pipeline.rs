@@ -1,0 +1,82 @@
+//! The order of the passes. Calls go first, so that the loop passes see inlined, scalar loops.
+
+use crate::analysis::hotness::Hotness;
+use crate::context::Context;
+use crate::passes::*;
+use inlay_llvm::{FunctionId, Module};
+use inlay_report::Report;
+use inlay_settings::{Pass, Settings};
+
+enum Step {
+    /// A pass, its percentage of the growth budget, and how the functions that it changed are tidied.
+    Run(Pass, fn(&mut Module, &mut Context), u32, fn(&mut Module, &FunctionId)),
+    /// Estimates hotness anew.
+    Weigh,
+    /// Work that no setting turns off.
+    Always(&'static str, fn(&mut Module, &mut Context)),
+}
+
+use Step::*;
+
+const STEPS: &[Step] = &[
+    Always("attributes", |module, cx| attributes::run(module, cx)),
+    Always("preparation", |module, _| tidy::program(module)),
+    Always("unfuse", |module, _| unfuse::run(module)),
+    Run(Pass::Estimate, estimate::run, 0, tidy::folds),
+    Weigh,
+    Run(Pass::Split, split::run, 10, tidy::folds),
+    Always("signatures", |module, _| tidy::signatures(module)),
+    Run(Pass::Inline, inline::run, 40, tidy::folds),
+    Always("signatures", |module, _| tidy::signatures(module)),
+    Weigh,
+    Always("loop shapes", shape_loops),
+    Run(Pass::Effects, effects::run, 0, tidy::loops),
+    Run(Pass::Guard, guard::run, 20, tidy::loops),
+    Run(Pass::Unswitch, unswitch::run, 10, |_, _| ()),
+    Always("signatures", |module, _| tidy::signatures(module)),
+    Always("findings", |module, cx| {
+        cx.begin(Pass::Inline, 0);
+        remaining::run(module, cx);
+    }),
+];
+
+/// Optimizes a whole program whose functions are simplified but not yet vectorized.
+pub fn optimize(module: &mut Module, settings: &Settings) -> Report {
+    let mut cx = Context::new(module, settings);
+    for step in STEPS {
+        let name = match *step {
+            Run(pass, ..) if settings.disable.contains(&pass) => continue,
+            Run(pass, run, percent, tidy) => {
+                cx.begin(pass, percent);
+                run(module, &mut cx);
+                for function in cx.take_changed() {
+                    let Some(found) = module.find(&function) else { continue };
+                    // LLVM's passes may crash on broken code, or hide the fault.
+                    module.verify(Some(found), pass.into());
+                    tidy(module, &function);
+                }
+                pass.into()
+            }
+            Weigh => {
+                cx.hotness = Hotness::of(module);
+                continue;
+            }
+            Always(name, run) => {
+                run(module, &mut cx);
+                name
+            }
+        };
+        if settings.verify {
+            module.verify(None, name);
+        }
+    }
+    cx.into_report()
+}
+
+fn shape_loops(module: &mut Module, cx: &mut Context) {
+    for function in cx.functions(module) {
+        if !module.analyze(module.get(&function)).loops().is_empty() {
+            tidy::loops(module, &function);
+        }
+    }
+}

@@ -1,0 +1,236 @@
+//! A fast copy of a loop's common blocks, in which cells live in registers.
+//! ```text
+//! dispatch: load the cells; if guard { fast } else { original }
+//! fast:     loop { ..; if hit { write back; goto the same store in the original }; doubtful store; ..
+//!                      if rare { write back; goto the rare block in the original } .. }
+//! original: as before. If rare blocks were left out, it goes back to dispatch after each iteration.
+//! ```
+//! The copy comes out as a draft: its guard is `true`, no `hit` is tested, and it both stores and writes back. Only in
+//! the copy do bounds and cursors show as values that scalar evolution can follow, so the tests are chosen afterwards.
+
+use super::fork::Entrance;
+use super::{LIKELY, UNLIKELY, new_slot, recompute};
+use indexmap::IndexSet;
+use inlay_llvm::{Block, BlockId, Duplicate, Editor, Inst, InstId, Module, Opcode, Value, ValueId};
+use rustc_hash::FxHashMap;
+
+pub struct Request {
+    /// The loop's blocks, header first.
+    pub blocks: Vec<BlockId>,
+    pub common: Vec<BlockId>,
+    pub cells: Vec<CellRequest>,
+    /// The stores that may hit a cell, and the loads that may read one.
+    pub writers: Vec<InstId>,
+    pub readers: Vec<InstId>,
+}
+
+pub struct CellRequest {
+    pub base: ValueId,
+    pub offset: i64,
+    pub accesses: Vec<InstId>,
+    pub given: Vec<(ValueId, bool)>,
+    /// Whether its stores may wait until the copy is left, and if so whether one is sure to run.
+    pub deferral: Option<bool>,
+}
+
+pub struct Draft {
+    pub header: BlockId,
+    /// Enters the copy if its condition holds.
+    pub guard: InstId,
+    pub cells: Vec<CellDraft>,
+    /// For each writer, its copy, and the branch ahead of that which leaves if its condition holds.
+    pub writers: Vec<(InstId, InstId)>,
+    /// The copy of each reader. None if it was a load of a cell.
+    pub readers: Vec<Option<InstId>>,
+}
+
+pub struct CellDraft {
+    /// The base of its address, as a `freeze` ahead of the guard.
+    pub base: InstId,
+    pub stores: Vec<InstId>,
+    pub write_backs: Vec<InstId>,
+}
+
+pub fn draft(module: &mut Module, request: &Request) -> Draft {
+    let (draft, slots) = module.edit(|edit| {
+        let mut copy = Copy::new(edit, request);
+        let draft = copy.build(request);
+        (draft, copy.slots.iter().map(|slot| slot.id()).collect())
+    });
+    module.promote_slots(&slots);
+    draft
+}
+
+struct Copy<'a, 'e> {
+    edit: &'a Editor<'e>,
+    original: IndexSet<Block<'e>>,
+    common: Vec<Block<'e>>,
+    duplicate: Duplicate<'e>,
+    slots: Vec<Inst<'e>>,
+}
+
+struct Register<'e> {
+    base: Value<'e>,
+    address: Value<'e>,
+    value: Inst<'e>,
+    /// Whether memory is behind, for a cell whose stores may wait.
+    dirty: Option<Inst<'e>>,
+}
+
+impl<'a, 'e> Copy<'a, 'e> {
+    fn new(edit: &'a Editor<'e>, request: &Request) -> Self {
+        let (mut original, mut common) = (IndexSet::from_iter(edit.get(&request.blocks)), edit.get(&request.common));
+        for writer in edit.get(&request.writers) {
+            let block = edit.split_block(writer);
+            original.insert(block);
+            common.push(block);
+        }
+        let duplicate = edit.duplicate(&common);
+        Self { edit, original, common, duplicate, slots: Vec::new() }
+    }
+
+    fn slot(&mut self, ty: inlay_llvm::Type<'e>) -> Inst<'e> {
+        self.slots.push(new_slot(self.edit, self.common[0].function(), ty));
+        self.slots[self.slots.len() - 1]
+    }
+
+    fn build(&mut self, request: &Request) -> Draft {
+        let (edit, header) = (self.edit, self.common[0]);
+        let fast = self.duplicate.block(header);
+        let latches = fast.predecessors();
+        let mut blocks: Vec<_> = self.common.iter().map(|&block| self.duplicate.block(block)).collect();
+        blocks.push(edit.gather_edges(&latches, fast));
+
+        let failed = self.slot(edit.integer_type(1));
+        let entrance = self.open(failed, request.common.len() < request.blocks.len());
+        let (mut at, slow) = (edit.new_block_before(header), edit.new_block_before(header));
+        let builder = edit.at_end(entrance.block);
+        edit.set_weights(builder.branch(builder.load(edit.integer_type(1), failed.value()), slow, at), &UNLIKELY);
+        self.fail(slow, failed, header);
+        edit.feed(slow, header, &entrance.values);
+
+        let mut known = FxHashMap::default();
+        let registers: Vec<_> = request.cells.iter().map(|cell| self.load(cell, &mut at, &mut known)).collect();
+        let bases: Vec<_> = registers.iter().map(|register| edit.at_end(at).freeze(register.base)).collect();
+        let enter = edit.new_block_before(fast);
+        let guard = edit.at_end(at).located_as(header.terminator()).branch(edit.boolean(true), enter, slow);
+        edit.set_weights(guard, &LIKELY);
+        edit.at_end(enter).jump(fast);
+        edit.feed(enter, fast, &entrance.values);
+
+        let writers = edit.get(&request.writers).into_iter().map(|writer| self.side_exit(writer, failed)).collect();
+        let exits = self.exits(&blocks);
+        edit.merge_duplicates(&[&self.duplicate]);
+        let is_access = |reader| request.cells.iter().any(|cell| cell.accesses.contains(reader));
+        let copy_of = |reader| (!is_access(reader)).then(|| self.duplicate.inst(edit.get(reader)).id());
+        let readers = request.readers.iter().map(copy_of).collect();
+        let finish = |((cell, register), base): ((&CellRequest, &Register<'e>), Value<'e>)| CellDraft {
+            base: base.as_inst().expect("a freeze").id(),
+            stores: self.use_register(cell, register),
+            write_backs: exits.iter().filter_map(|&exit| self.write_back(cell, register, exit)).collect(),
+        };
+        let cells = request.cells.iter().zip(&registers).zip(bases).map(finish).collect();
+        Draft { header: fast.id(), guard: guard.id(), cells, writers, readers }
+    }
+
+    /// After a failed test the original loop keeps going by itself, or each iteration would fail it again.
+    fn open(&self, failed: Inst<'e>, is_reentered: bool) -> Entrance<'e> {
+        let (edit, header) = (self.edit, self.common[0]);
+        let first = Entrance::new(edit, header, |from| !self.original.contains(&from));
+        edit.at_end(first.block).store(edit.boolean(false), failed.value());
+        if !is_reentered {
+            return first;
+        }
+        edit.at_end(first.block).jump(header);
+        edit.feed(first.block, header, &first.values);
+        Entrance::new(edit, header, |_| true)
+    }
+
+    fn fail(&self, block: Block<'e>, failed: Inst<'e>, to: Block<'e>) {
+        let builder = self.edit.at_end(block);
+        builder.store(self.edit.boolean(true), failed.value());
+        builder.jump(to);
+    }
+
+    /// Loads a cell at the end of `at`, which moves on if that takes a branch.
+    fn load(
+        &mut self,
+        cell: &CellRequest,
+        at: &mut Block<'e>,
+        known: &mut FxHashMap<Value<'e>, Value<'e>>,
+    ) -> Register<'e> {
+        let (edit, accesses) = (self.edit, self.edit.get(&cell.accesses));
+        let ty = accesses[0].access().expect("a load or store").1;
+        let (value, dirty) = (self.slot(ty), cell.deferral.map(|_| self.slot(edit.integer_type(1))));
+        let mut builder = edit.at_end(*at).located_as(accesses[0]);
+        let mut hoist =
+            |value| recompute(edit, &builder, edit.get(value), &|it| self.original.contains(&it.block()), known);
+        let base = hoist(&cell.base);
+        let given: Vec<_> = cell.given.iter().map(|(condition, outcome)| (hoist(condition), *outcome)).collect();
+        let address = builder.offset(base, edit.word(cell.offset));
+        if let Some((dirty, is_sure)) = dirty.zip(cell.deferral) {
+            builder.store(edit.boolean(is_sure), dirty.value());
+        }
+        let next = (!given.is_empty()).then(|| {
+            let (load, next) = (edit.new_block_before(self.common[0]), edit.new_block_before(self.common[0]));
+            let holds = |&(it, outcome): &(Value<'e>, bool)| builder.freeze(if outcome { it } else { builder.not(it) });
+            builder.branch(builder.all(given.iter().map(holds)), load, next);
+            builder = edit.at_end(load).located_as(accesses[0]);
+            next
+        });
+        builder.store(builder.load(ty, address), value.value());
+        if let Some(next) = next {
+            builder.jump(next);
+            *at = next;
+        }
+        let initial = edit.at_end(*at).load(ty, value.value());
+        known.extend(accesses.iter().map(|access| (access.value(), initial)));
+        Register { base, address, value, dirty }
+    }
+
+    fn side_exit(&self, writer: Inst<'e>, failed: Inst<'e>) -> (InstId, InstId) {
+        let (edit, copy) = (self.edit, self.duplicate.inst(writer));
+        let hit = edit.new_block_before(writer.block());
+        self.fail(hit, failed, writer.block());
+        let ahead = copy.block().only_predecessor().expect("the block was split here");
+        let branch = edit.reopen(ahead).branch(edit.boolean(false), hit, copy.block());
+        edit.set_weights(branch, &UNLIKELY);
+        (copy.id(), branch.id())
+    }
+
+    /// Puts a block on each edge out of the copy, and gives their terminators.
+    fn exits(&self, blocks: &[Block<'e>]) -> Vec<Inst<'e>> {
+        let inside: IndexSet<_> = blocks.iter().copied().collect();
+        let edges = blocks.iter().flat_map(|&from| from.successors().map(move |to| (from, to)));
+        let edges: IndexSet<_> = edges.filter(|(_, to)| !inside.contains(to) && !to.is_landing_pad()).collect();
+        edges.into_iter().map(|(from, to)| self.edit.gather_edges(&[from], to).terminator()).collect()
+    }
+
+    /// Gives the copy's stores to the cell.
+    fn use_register(&self, cell: &CellRequest, register: &Register<'e>) -> Vec<InstId> {
+        let edit = self.edit;
+        let accesses = edit.get(&cell.accesses).into_iter().map(|access| self.duplicate.inst(access));
+        let (loads, stores): (Vec<_>, Vec<_>) = accesses.partition(|access| access.opcode() == Opcode::Load);
+        for load in loads {
+            edit.replace(load, edit.before(load).load(load.ty(), register.value.value()));
+        }
+        for &store in &stores {
+            edit.before(store).store(store.operand(0), register.value.value());
+            register.dirty.map(|dirty| edit.before(store).store(edit.boolean(true), dirty.value()));
+        }
+        stores.into_iter().map(Inst::id).collect()
+    }
+
+    fn write_back(&self, cell: &CellRequest, register: &Register<'e>, exit: Inst<'e>) -> Option<InstId> {
+        let (edit, dirty, ahead) = (self.edit, register.dirty?, exit.block());
+        let ty = edit.get(&cell.accesses[0]).access().expect("a load or store").1;
+        let after = edit.split_block(exit);
+        let write = edit.new_block_before(after);
+        let builder = edit.reopen(ahead);
+        builder.branch(builder.load(edit.integer_type(1), dirty.value()), write, after);
+        let builder = edit.at_end(write);
+        let store = builder.store(builder.load(ty, register.value.value()), register.address);
+        builder.jump(after);
+        Some(store.id())
+    }
+}
