@@ -12,6 +12,7 @@ Usage: ./x VERB [ARGUMENTS]
   lint    Run rustfmt, clippy and shellcheck
   bench   Run the benchmark; see ./x bench --help
   stress  Run the differential tests; see ./x stress --help
+  scale   Time the links of very large programs; see ./x scale --help
   setup   Only install what building and using Inlay needs
 
 Tools come from apt, or from conda-forge where there is no root or no such package.
@@ -48,7 +49,10 @@ readonly cross_tools="
 readonly lint_tools="
     shellcheck           shellcheck              shellcheck"
 readonly bench_tools="
-    dpkg-source          dpkg-dev"
+    dpkg-source                       dpkg-dev
+    tclsh                             tcl
+    python3                           python3
+    /usr/include/boost/pool/pool.hpp  libboost-dev"
 readonly stress_tools="
     csmith                        csmith
     /usr/include/csmith/csmith.h  libcsmith-dev"
@@ -166,6 +170,10 @@ bench)
 stress)
     setup "$bench_tools$stress_tools$test_tools"
     xtask stress "$@"
+    ;;
+scale)
+    setup "$test_tools"
+    xtask scale "$@"
     ;;
 -h | --help | help) usage ;;
 *)
