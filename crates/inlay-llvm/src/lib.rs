@@ -65,6 +65,7 @@ mod linkage;
 mod location;
 mod module;
 mod plugin;
+mod provenance;
 mod types;
 mod value;
 
@@ -83,5 +84,6 @@ pub use inst::{Inst, Opcode, Predicate};
 pub use location::{Location, Position};
 pub use module::Module;
 pub use plugin::{Plugin, PluginInfo, Stage};
+pub use provenance::Origin;
 pub use types::Type;
 pub use value::Value;

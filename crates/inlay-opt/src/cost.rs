@@ -21,7 +21,7 @@ pub fn size(inst: Inst) -> u32 {
         Offset if inst.operands().skip(1).all(|index| index.is_constant()) => 0,
         Branch if inst.condition().is_none() => 0,
         Switch => 2 + inst.block().successors().len() as u32 / 2,
-        _ if inst.is_marker() => 0,
+        _ if inst.is_marker() || inst.as_call().is_some_and(|call| call.annotation_tag().is_some()) => 0,
         _ => inst.as_call().filter(|&call| is_real(call)).map_or(1, |call| 1 + call.arguments().len() as u32),
     }
 }

@@ -6,6 +6,8 @@ mod context;
 mod cost;
 mod passes;
 mod pipeline;
+pub mod probes;
+pub mod proofs;
 mod rewrite;
 mod site;
 

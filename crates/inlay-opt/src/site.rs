@@ -64,7 +64,7 @@ fn user_frame(frames: &[Position]) -> Option<usize> {
     frames.iter().position(|frame| !span(frame).is_in_library()).or((!frames.is_empty()).then_some(0))
 }
 
-fn span(position: &Position) -> Span {
+pub fn span(position: &Position) -> Span {
     let file = Path::new(&position.directory).join(&position.file).display().to_string();
     Span { file, line: position.line, column: position.column }
 }

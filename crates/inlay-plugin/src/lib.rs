@@ -1,8 +1,10 @@
 //! The entry point that LLVM loads: settings in, findings out.
 
 mod assembly;
+mod proofs;
 
 use inlay_llvm::{Module, Plugin, Stage};
+use inlay_opt::probes;
 use inlay_report::{Outcome, Report, section};
 use inlay_settings::Pass;
 use inlay_settings::request::{self, ASSEMBLY_SECTION, COMPILED_SECTION, Reply, Request};
@@ -17,7 +19,7 @@ impl Plugin for Inlay {
         match stage {
             Stage::CompileStart => prepare(module),
             Stage::LinkStart => optimize(module, &read_request()?)?,
-            _ => {}
+            Stage::LinkEnd => probes::answer(module),
         }
         Ok(())
     }
@@ -29,6 +31,8 @@ inlay_llvm::export_plugin!(Inlay);
 fn prepare(module: &mut Module) {
     module.set_flag("ThinLTO", 0);
     module.remove_flag("EnableSplitLTOUnit");
+    probes::lighten(module);
+    proofs::note_facts(module);
     let mark = if assembly::can_merge(module) { COMPILED_SECTION } else { ASSEMBLY_SECTION };
     module.append_assembly(&format!(".pushsection {mark},\"e\",%progbits\n.byte 0\n.popsection\n"));
 }
@@ -39,7 +43,10 @@ fn optimize(module: &mut Module, request: &Request) -> Result<(), String> {
     module.remove_flag("CG Profile");
     assembly::keep_named_symbols(module);
 
-    let report = inlay_opt::optimize(module, &request.settings);
+    probes::lighten(module);
+    let proofs = proofs::prove(module);
+    let report = Report { proofs, ..inlay_opt::optimize(module, &request.settings) };
+    probes::answer(module);
 
     if request.drop_debug_info {
         module.strip_debug_info();

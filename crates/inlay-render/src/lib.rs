@@ -7,6 +7,7 @@ pub mod check;
 mod diagnostic;
 pub mod explain;
 mod number;
+pub mod patch;
 mod reference;
 mod sources;
 

@@ -1,3 +1,4 @@
+use crate::proof::Proofs;
 use crate::{Reason, Rewrite};
 use inlay_settings::Pass;
 use serde::{Deserialize, Serialize};
@@ -125,6 +126,7 @@ pub struct Report {
     pub findings: Vec<Finding>,
     /// Whether the weights come from a profile and not from an estimate.
     pub measured: bool,
+    pub proofs: Proofs,
 }
 
 impl Report {

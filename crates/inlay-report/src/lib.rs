@@ -2,6 +2,7 @@
 
 mod finding;
 mod name;
+pub mod proof;
 mod reason;
 mod rewrite;
 pub mod section;

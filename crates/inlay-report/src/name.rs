@@ -43,6 +43,12 @@ impl Name {
         without_generics(&self.plain)
     }
 
+    /// Whether this is an instance of a C++ template, or a member of one.
+    pub fn is_template(&self) -> bool {
+        let has_arguments = self.plain.replace("operator<<", "").replace("operator<", "").contains('<');
+        has_arguments && rustc_demangle::try_demangle(self.source_symbol()).is_err()
+    }
+
     /// The name with its parameters, which tells overloads apart.
     pub fn signature(&self) -> String {
         demangle(self.source_symbol(), DemangleOptions::new().no_return_type())

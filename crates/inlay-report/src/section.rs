@@ -65,6 +65,7 @@ pub fn decode(mut section: &[u8]) -> Result<Report, DecodeError> {
         let part = decode_record(&mut section)?;
         whole.findings.extend(part.findings);
         whole.measured |= part.measured;
+        whole.proofs.merge(part.proofs);
     }
     Ok(whole)
 }
@@ -98,7 +99,7 @@ mod tests {
             hot: true,
             outcome,
         };
-        Report { findings: Outcome::kinds().map(finding).collect(), measured: true }
+        Report { findings: Outcome::kinds().map(finding).collect(), measured: true, ..Report::default() }
     }
 
     #[test]

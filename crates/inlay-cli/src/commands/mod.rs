@@ -6,6 +6,7 @@ mod check;
 mod completions;
 mod doctor;
 mod explain;
+mod fix;
 mod man;
 mod output;
 
@@ -39,6 +40,8 @@ enum Command {
     Rustc,
     /// Say what Inlay did to a binary, what is left, and what to change
     Explain(explain::Args),
+    /// Print the source edits that Inlay has proved safe, as a diff, or make them
+    Fix(fix::Args),
     /// List the calls left in any x86-64 binary, and what each costs
     Calls(calls::Args),
     /// Fail unless the named calls are gone from a binary
@@ -62,6 +65,7 @@ pub fn inlay(args: Vec<OsString>) -> Result<ExitCode> {
         Command::Cxx => cxx(theirs.to_vec()),
         Command::Rustc => rustc(theirs.to_vec()),
         Command::Explain(args) => explain::run(args),
+        Command::Fix(args) => fix::run(args),
         Command::Calls(args) => calls::run(args),
         Command::Check(args) => check::run(args),
         Command::Completions(args) => completions::run(args),

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 pub struct Output {
     /// The top of the project, where source files are looked for
     #[arg(long, value_name = "DIR", default_value = ".", value_hint = clap::ValueHint::DirPath)]
-    source_root: PathBuf,
+    pub source_root: PathBuf,
     /// When to use colour; `auto` does on a terminal, unless NO_COLOR is set
     #[arg(long, value_name = "WHEN", default_value_t)]
     color: ColorChoice,
@@ -23,13 +23,16 @@ impl Output {
         Sources::new(&self.source_root, binary)
     }
 
-    /// Prints text that has colour codes, with or without them.
-    pub fn print_styled(&self, text: &str) -> Result<()> {
-        let keep = match self.color {
+    pub fn has_colour(&self) -> bool {
+        match self.color {
             ColorChoice::Auto => AutoStream::choice(&io::stdout()) != anstream::ColorChoice::Never,
             choice => choice == ColorChoice::Always,
-        };
-        if keep { print(text) } else { print(anstream::adapter::strip_str(text).to_string()) }
+        }
+    }
+
+    /// Prints text that has colour codes, with or without them.
+    pub fn print_styled(&self, text: &str) -> Result<()> {
+        if self.has_colour() { print(text) } else { print(anstream::adapter::strip_str(text).to_string()) }
     }
 }
 

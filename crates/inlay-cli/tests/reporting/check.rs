@@ -108,7 +108,7 @@ fn findings_stand_in_for_debug_information() {
         finding("main", Outcome::Done(Rewrite::Inlined { callee: "leaf".into() })),
         finding("looping", Outcome::Missed(Reason::TooLarge { callee: "leaf".into(), cost: 900, budget: 250 })),
     ];
-    project.write_findings(&Report { findings, measured: false }).stdout("cc -O2 shapes.c findings.s -o app");
+    project.write_findings(&Report { findings, ..Report::default() }).stdout("cc -O2 shapes.c findings.s -o app");
     let cases = [
         ("--inlined small --inlined leaf --in main", HOLDS, "Inlay inlined it there"),
         ("--inlined leaf --in looping", FAILS, "^^^^ `looping` calls `leaf` in a loop"),

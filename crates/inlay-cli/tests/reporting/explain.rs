@@ -48,7 +48,7 @@ fn sample() -> Vec<Finding> {
 fn built(source: impl AsRef<[u8]>, findings: Vec<Finding>) -> Project {
     let project = Project::new();
     project.write("src/run.c", source).write("main.c", "int main(void) {}");
-    project.write_findings(&Report { findings, measured: false }).stdout("cc main.c findings.s -o app");
+    project.write_findings(&Report { findings, ..Report::default() }).stdout("cc main.c findings.s -o app");
     project
 }
 

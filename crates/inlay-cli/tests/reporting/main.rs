@@ -5,5 +5,7 @@ mod calls;
 #[cfg(target_arch = "x86_64")]
 mod check;
 mod explain;
+mod fix;
 mod manuals;
+mod probes;
 mod project;

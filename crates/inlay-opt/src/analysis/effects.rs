@@ -45,16 +45,17 @@ pub struct Effects {
 
 /// Whether the variable is only ever loaded and stored by name, so that no pointer can lead to it.
 pub fn is_private(global: Global) -> bool {
-    fn is_only_accessed(address: Value, depth: u32) -> bool {
-        address.users().into_iter().all(|user| match user.as_inst().map(Inst::opcode) {
-            Some(Opcode::Load) => true,
-            Some(Opcode::Store) => user.operand(0) != address,
-            Some(Opcode::Offset) => depth < 3 && is_only_accessed(user, depth + 1),
-            Some(_) => false,
-            None => user.is_expression() && user.ty().is_pointer() && depth < 3 && is_only_accessed(user, depth + 1),
-        })
-    }
     !global.is_visible_outside() && is_only_accessed(global.value(), 0)
+}
+
+pub fn is_only_accessed(address: Value, depth: u32) -> bool {
+    address.users().into_iter().all(|user| match user.as_inst().map(Inst::opcode) {
+        Some(Opcode::Load) => true,
+        Some(Opcode::Store) => user.operand(0) != address,
+        Some(Opcode::Offset) => depth < 3 && is_only_accessed(user, depth + 1),
+        Some(_) => false,
+        None => user.is_expression() && user.ty().is_pointer() && depth < 3 && is_only_accessed(user, depth + 1),
+    })
 }
 
 /// Atomics and volatile accesses end what is known of memory, whatever their address.

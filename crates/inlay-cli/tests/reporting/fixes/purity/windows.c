@@ -1,0 +1,3 @@
+#include "math.h"
+
+int ported(int x) { return counted(x); }
