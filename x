@@ -7,13 +7,14 @@ usage() {
     cat <<'END'
 Usage: ./x VERB [ARGUMENTS]
 
-  demo    Build an example with and without Inlay, and show what it gained
-  test    Run all tests; the arguments go to `cargo test`
-  lint    Run rustfmt, clippy and shellcheck
-  bench   Run the benchmark; see ./x bench --help
-  stress  Run the differential tests; see ./x stress --help
-  scale   Time the links of very large programs; see ./x scale --help
-  setup   Only install what building and using Inlay needs
+  demo       Build an example with and without Inlay, and show what it gained
+  test       Run all tests; the arguments go to `cargo test`
+  lint       Run rustfmt, clippy and shellcheck
+  bench      Run the benchmark; see ./x bench --help
+  stress     Run the differential tests; see ./x stress --help
+  scale      Time the links of very large programs; see ./x scale --help
+  calibrate  Compare the costs that `inlay calls` shows with measured ones
+  setup      Only install what building and using Inlay needs
 
 Tools come from apt, or from conda-forge where there is no root or no such package.
 Set X_INSTALL_FROM=conda to leave the system alone in any case.
@@ -56,6 +57,8 @@ readonly bench_tools="
 readonly stress_tools="
     csmith                        csmith
     /usr/include/csmith/csmith.h  libcsmith-dev"
+readonly calibration_tools="
+    valgrind             valgrind                valgrind"
 
 fail() {
     echo "./x: $*" >&2
@@ -174,6 +177,10 @@ stress)
 scale)
     setup "$test_tools"
     xtask scale "$@"
+    ;;
+calibrate)
+    setup "$calibration_tools"
+    xtask calibrate "$@"
     ;;
 -h | --help | help) usage ;;
 *)

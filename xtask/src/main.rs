@@ -22,6 +22,8 @@ enum Task {
     Stress(stress::Options),
     /// Measure the time and memory of linking very large generated programs.
     Scale(scale::Options),
+    /// Compare the costs that `inlay calls` shows with measured ones.
+    Calibrate,
 }
 
 fn main() -> anyhow::Result<()> {
@@ -29,5 +31,6 @@ fn main() -> anyhow::Result<()> {
         Task::Bench(options) => bench::run(&options),
         Task::Stress(options) => stress::run(&options),
         Task::Scale(options) => scale::run(&options),
+        Task::Calibrate => bench::calibrate::run(),
     }
 }

@@ -1,6 +1,7 @@
 //! The benchmark. `docs/benchmark.md` describes the method.
 
 mod build;
+pub mod calibrate;
 mod measure;
 mod program;
 mod results;
