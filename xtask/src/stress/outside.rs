@@ -31,7 +31,7 @@ pub fn torture_files(cache: &Path) -> Result<Vec<PathBuf>> {
 
 pub fn torture(file: &Path) -> Result<Subject> {
     let name = format!("torture-{}", file.file_stem().context("a file has a name")?.display());
-    let text = files::read_text(file)?;
+    let text = escape_invalid_utf8(&files::read(file)?);
     let flags = match ["-fwrapv", "-fno-strict-overflow", "-fno-strict-aliasing"].iter().any(|flag| text.contains(flag))
     {
         true => "-std=gnu89 -Wno-everything -fwrapv -fno-strict-aliasing",
@@ -46,6 +46,16 @@ pub fn torture(file: &Path) -> Result<Subject> {
         }
     }
     Ok(subject)
+}
+
+/// Some programs have raw bytes in their strings.
+fn escape_invalid_utf8(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|byte| format!("\\{byte:03o}")));
+    }
+    text
 }
 
 fn one_file(name: String, text: String, flags: &'static str) -> Subject {

@@ -37,6 +37,8 @@ pub fn build(recipe: &Recipe, dir: &Path, log: &mut Log) -> Result<()> {
     }
     cargo.args(last_crate_flags).current_dir(&recipe.program.dir).envs(&recipe.additions.env);
     cargo.env("CARGO_TARGET_DIR", &target).env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1f"));
+    // The crate const-random would otherwise put other constants in each build.
+    cargo.env("CONST_RANDOM_SEED", "1");
     // A compiler cache would hide the build time.
     log.run(cargo.env_remove("RUSTC_WRAPPER"))?;
 
