@@ -44,6 +44,11 @@ impl<'e> Editor<'e> {
         self.module.size_of(ty)
     }
 
+    pub fn vector_type(&self, element: Type<'e>, length: u32) -> Type<'e> {
+        assert!(element.is_scalar() && length > 0);
+        Type::new(llvm!(LLVMVectorType(element.0, length)))
+    }
+
     pub fn void_type(&self) -> Type<'e> {
         Type::new(llvm!(LLVMVoidTypeInContext(self.module.context())))
     }
@@ -148,6 +153,19 @@ impl<'e> Editor<'e> {
         let attribute =
             llvm!(LLVMCreateStringAttribute(context, key_data, count(key.len()), value_data, count(value.len())));
         llvm!(LLVMAddAttributeAtIndex(function.raw(), Slot::Function.index(), attribute));
+    }
+
+    /// Makes a new function compile as `model` does: for its processor, and with its unwind tables and frame pointer.
+    pub fn copy_build_attributes(&self, function: Function<'e>, model: Function<'e>) {
+        for key in ["target-cpu", "target-features", "tune-cpu", "frame-pointer"] {
+            model.property(key).into_iter().for_each(|value| self.set_property(function, key, &value));
+        }
+        let index = Slot::Function.index();
+        if let Some(tables) =
+            ffi::non_null(llvm!(LLVMGetEnumAttributeAtIndex(model.raw(), index, attribute_kind("uwtable"))))
+        {
+            llvm!(LLVMAddAttributeAtIndex(function.raw(), index, tables));
+        }
     }
 
     /// Changes the function and its direct calls alike.

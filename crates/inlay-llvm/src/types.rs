@@ -36,6 +36,16 @@ impl<'m> Type<'m> {
         self.is(LLVMTypeKind::LLVMVectorTypeKind) || self.is(LLVMTypeKind::LLVMScalableVectorTypeKind)
     }
 
+    /// Whether a struct or an array has a vector among its parts.
+    pub fn holds_vector(self) -> bool {
+        let mut parts =
+            vec![self.0; if self.is_aggregate() { llvm!(LLVMGetNumContainedTypes(self.0)) as usize } else { 0 }];
+        if !parts.is_empty() {
+            llvm!(LLVMGetSubtypes(self.0, parts.as_mut_ptr()));
+        }
+        parts.into_iter().map(Self::new).any(|part| part.is_vector() || part.holds_vector())
+    }
+
     pub fn is_struct(self) -> bool {
         self.is(LLVMTypeKind::LLVMStructTypeKind)
     }

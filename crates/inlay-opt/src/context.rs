@@ -118,21 +118,23 @@ impl<'s> Context<'s> {
     /// The site of an instruction, if it is warm and the running pass is allowed there.
     pub fn site(&self, analysis: Analysis, inst: Inst) -> Option<Site> {
         let count = self.count(analysis, inst.block());
-        self.is_warm(count).then(|| Site::new(analysis.function, site::location_of(inst), count)).filter(self.allows())
+        self.is_warm(count)
+            .then(|| Site::new(analysis.function, site::location_of(inst), count))
+            .filter(|site| self.allows(site))
     }
 
     pub fn loop_site(&self, analysis: Analysis, of: Loop) -> Option<Site> {
         let count = self.count(analysis, of.header());
         let site = || Site::new(analysis.function, site::location_of_loop(of), count);
-        self.is_warm(count).then(site).filter(self.allows())
+        self.is_warm(count).then(site).filter(|site| self.allows(site))
     }
 
     pub fn function_site(&self, function: Function) -> Site {
         Site::new(function, function.location(), self.hotness.entries(function))
     }
 
-    fn allows(&self) -> impl Fn(&Site) -> bool {
-        |site| !site.within.iter().any(|symbol| self.is_disabled_in(symbol))
+    pub fn allows(&self, site: &Site) -> bool {
+        !site.within.iter().any(|symbol| self.is_disabled_in(symbol))
     }
 
     /// The most instructions that a rewrite with this gain may add.

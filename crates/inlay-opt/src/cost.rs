@@ -1,6 +1,6 @@
 //! The one cost model. Its unit is a machine instruction, for size and for time alike.
 
-use inlay_llvm::{Block, Call, Function, Inst, Opcode};
+use inlay_llvm::{Block, Call, Function, Inst, Opcode, Value};
 
 /// The most that LLVM copies or fills without a call.
 const INLINE_BYTES: i64 = 128;
@@ -67,24 +67,26 @@ pub fn is_real_call(inst: Inst) -> bool {
     inst.as_call().is_some_and(is_real)
 }
 
+/// If the function returns at this terminator, or right after it: what it returns.
+pub fn returned_after(terminator: Inst) -> Option<Option<Value>> {
+    match terminator.opcode() {
+        Opcode::Return => Some(terminator.operands().next()),
+        Opcode::Branch if terminator.condition().is_none() => {
+            let exit = Some(terminator.block().successor(0).start()).filter(|it| it.opcode() == Opcode::Return)?;
+            Some(exit.operands().next().map(|value| match value.as_inst() {
+                Some(phi) if phi.block() == exit.block() => phi.incoming_from(terminator.block()),
+                _ => value,
+            }))
+        }
+        _ => None,
+    }
+}
+
 /// Whether the function returns this call's result, or nothing, right after it.
 pub fn is_tail_call(call: Call) -> bool {
-    let Some(next) = call.next().filter(|next| next.is_terminator()) else { return false };
-    let returned = match next.opcode() {
-        Opcode::Return => next.operands().next(),
-        Opcode::Branch if next.condition().is_none() => {
-            let exit = call.block().successor(0);
-            if exit.start().opcode() != Opcode::Return {
-                return false;
-            }
-            exit.start().operands().next().map(|value| match value.as_inst() {
-                Some(phi) if phi.block() == exit => phi.incoming_from(call.block()),
-                _ => value,
-            })
-        }
-        _ => return false,
-    };
-    returned.is_none_or(|value| value == call.value()) && call.arguments().len() <= ARGUMENT_REGISTERS
+    let returned = call.next().and_then(returned_after);
+    returned.is_some_and(|it| it.is_none_or(|value| value == call.value()))
+        && call.arguments().len() <= ARGUMENT_REGISTERS
 }
 
 /// The pushes and pops that a call of this function runs, estimated from its size and whether it calls.

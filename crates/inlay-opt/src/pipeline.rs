@@ -24,20 +24,33 @@ const STEPS: &[Step] = &[
     Always("unfuse", |module, _| unfuse::run(module)),
     Run(Pass::Estimate, estimate::run, 0, tidy::folds),
     Weigh,
-    Run(Pass::Split, split::run, 10, tidy::folds),
+    Run(Pass::Reuse, evaluate::run, 0, tidy::folds),
+    Run(Pass::Specialize, specialize::run, 15, tidy::folds),
+    Run(Pass::Devirtualize, devirtualize::run, 5, tidy::folds),
+    Run(Pass::Recursion, recursion::make_loops, 0, tidy::folds),
     Always("signatures", |module, _| tidy::signatures(module)),
-    Run(Pass::Inline, inline::run, 40, tidy::folds),
+    Weigh,
+    Run(Pass::Split, split::run, 5, tidy::folds),
+    Always("signatures", |module, _| tidy::signatures(module)),
+    Run(Pass::Inline, inline::run, 35, tidy::folds),
+    Run(Pass::Recursion, recursion::deepen, 5, tidy::folds),
     Always("signatures", |module, _| tidy::signatures(module)),
     Weigh,
     Always("loop shapes", shape_loops),
     Run(Pass::Effects, effects::run, 0, tidy::loops),
-    Run(Pass::Guard, guard::run, 20, tidy::loops),
-    Run(Pass::Unswitch, unswitch::run, 10, |_, _| ()),
+    Run(Pass::Guard, guard::run, 10, tidy::loops),
+    Run(Pass::Reuse, reuse::run, 0, tidy::loops),
+    Run(Pass::Phases, phases::run, 3, tidy::loops),
+    Run(Pass::Unswitch, unswitch::run, 7, |_, _| ()),
+    Run(Pass::Capacity, capacity::run, 2, tidy::folds),
     Always("signatures", |module, _| tidy::signatures(module)),
     Always("findings", |module, cx| {
         cx.begin(Pass::Inline, 0);
         remaining::run(module, cx);
     }),
+    Run(Pass::Library, library::run, 3, tidy::folds),
+    Run(Pass::Convention, convention::run, 2, |_, _| ()),
+    Run(Pass::Multiversion, multiversion::run, 8, |_, _| ()),
 ];
 
 /// Optimizes a whole program whose functions are simplified but not yet vectorized.

@@ -45,6 +45,34 @@ impl<'m> Assumption<'m> {
         terminator.successor_for(self.constant(terminator.condition()?)?)
     }
 
+    /// The values that `value` can be a plain copy of. Phis of the first block are not looked through.
+    pub fn sources(&self, value: Value<'m>) -> Vec<Value<'m>> {
+        let (mut seen, mut pending, mut found) = (FxHashSet::default(), vec![value], Vec::new());
+        while let Some(value) = pending.pop() {
+            let inst = value.as_inst().filter(|inst| self.live.contains(&inst.block()));
+            match (self.constant(value), inst.map(|inst| (inst, inst.opcode()))) {
+                _ if !seen.insert(value) => {}
+                (Some(constant), _) => found.push(constant),
+                (_, Some((phi, Opcode::Phi))) if phi.block() != self.live[0] => {
+                    let arriving = phi.incoming().into_iter().filter(|&(_, from)| self.has_edge(from, phi.block()));
+                    pending.extend(arriving.map(|(value, _)| value));
+                }
+                (_, Some((select, Opcode::Select))) => {
+                    match self.constant(select.operand(0)).and_then(Value::as_integer) {
+                        Some(choice) => pending.push(select.operand(if choice != 0 { 1 } else { 2 })),
+                        None => pending.extend(select.operands().skip(1)),
+                    }
+                }
+                _ => found.push(value),
+            }
+        }
+        found
+    }
+
+    pub fn has_edge(&self, from: Block<'m>, to: Block<'m>) -> bool {
+        self.edges.contains(&(from, to))
+    }
+
     /// The instructions of live blocks that would fold away or lose their uses.
     pub fn vanished(&self) -> impl Iterator<Item = Inst<'m>> {
         self.live.iter().flat_map(|block| block.insts()).filter(|inst| self.gone.contains(inst))

@@ -3,7 +3,7 @@
 use super::loops::Body;
 use super::{effects, reach};
 use crate::site::span_of;
-use inlay_llvm::{Access, Block, Inst, Module, Opcode, Slot, Value};
+use inlay_llvm::{Access, Block, Inst, Opcode, Slot, Type, Value};
 use inlay_report::Reason;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -49,9 +49,9 @@ impl<'m> Cell<'m> {
 }
 
 /// The bytes that a plain load reads, or that a plain store, copy or fill writes: the address and how many.
-pub fn footprint<'m>(module: &Module, inst: Inst<'m>) -> Option<(Value<'m>, Length<'m>)> {
+pub fn footprint<'m>(inst: Inst<'m>, size_of: impl Fn(Type<'m>) -> Option<u64>) -> Option<(Value<'m>, Length<'m>)> {
     if let Some((address, ty)) = inst.plain_access() {
-        return Some((address, Length::Fixed(module.size_of(ty)? as i64)));
+        return Some((address, Length::Fixed(size_of(ty)? as i64)));
     }
     let call = inst.as_call().filter(|call| matches!(call.intrinsic(), Some("memcpy" | "memmove" | "memset")))?;
     let (address, length) = (call.operand(0), call.operand(2));
@@ -158,7 +158,7 @@ impl<'a, 'm> Survey<'a, 'm> {
             return Ok(());
         }
         let access = cell.accesses.iter().fold(Access::NONE, |all, &own| all | analysis.access_to(other, own));
-        let footprint = footprint(analysis.module, other);
+        let footprint = footprint(other, |ty| analysis.module.size_of(ty));
         let (is_apart, is_on_top) = footprint.map_or((false, false), |(address, length)| {
             let (base, offset) = self.place(address);
             match length {

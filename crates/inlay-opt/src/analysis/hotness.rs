@@ -82,7 +82,8 @@ impl Hotness {
         function.blocks().map(|block| (block, if is_huge { 0.1 } else { self.frequency(analysis, block) })).collect()
     }
 
-    fn frequency(&self, analysis: Analysis, block: Block) -> f64 {
+    /// How often the block runs for each call of its function.
+    pub fn frequency(&self, analysis: Analysis, block: Block) -> f64 {
         let frequency = analysis.frequency(block);
         if self.is_measured { frequency } else { damp(frequency, FULL_FREQUENCY) }
     }

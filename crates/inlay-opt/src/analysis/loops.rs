@@ -1,28 +1,13 @@
-//! The shape of a loop, and whether code may be copied.
+//! The shape and the cost of a loop.
 
+use super::assumption::Assumption;
+use super::copying::{may_copy, may_copy_block};
 use crate::cost;
 use inlay_llvm::{Analysis, Block, Inst, Loop, Opcode, Value};
 
 pub fn edge_frequency<'m>(analysis: Analysis<'m>, from: Block<'m>, to: Block<'m>) -> f64 {
     let edges = from.successors().enumerate().filter(|&(_, successor)| successor == to);
     analysis.frequency(from) * edges.map(|(index, _)| analysis.edge_probability(from, index)).sum::<f64>()
-}
-
-/// Whether a second copy of the instruction, in this function or another, would mean the same.
-pub fn may_copy(inst: Inst) -> bool {
-    let is_pinned = |call: inlay_llvm::Call| {
-        ["noduplicate", "convergent", "returns_twice"].iter().any(|attribute| call.has(attribute))
-            || call.is_must_tail()
-            // A label in assembly code would be defined twice.
-            || call.assembly().is_some_and(|text| text.contains(':'))
-    };
-    !matches!(inst.opcode(), Opcode::IndirectBranch | Opcode::AssemblyGoto)
-        && !inst.ty().is_token()
-        && !inst.as_call().is_some_and(is_pinned)
-}
-
-pub fn may_copy_block(block: Block) -> bool {
-    !block.is_address_taken() && block.insts().all(may_copy)
 }
 
 /// A loop with its blocks listed.
@@ -91,13 +76,23 @@ impl<'m> Body<'m> {
         true
     }
 
-    /// Whether the vectorizer may take the loop, were it only these of its blocks and nothing stood in its way in memory.
-    pub fn could_vectorize(&self, blocks: &[Block<'m>], ignore: &dyn Fn(Inst<'m>) -> bool) -> bool {
-        let exits = |block: &&Block<'m>| block.successors().any(|next| !blocks.contains(&next));
-        let is_plain =
-            |inst: Inst<'m>| ignore(inst) || !(cost::is_real_call(inst) || super::effects::synchronizes(inst));
-        self.of.is_innermost()
+    /// Whether the vectorizer may take the loop, were it only these of its blocks, and nothing in its way in memory.
+    pub fn could_vectorize(&self, blocks: &[Block<'m>]) -> bool {
+        let exits = |block: &&Block<'m>| block.successors().any(|next| !self.of.contains(next));
+        let is_plain = |inst: Inst<'m>| !cost::is_real_call(inst) && !super::effects::synchronizes(inst);
+        blocks.iter().all(|&block| self.analysis.loop_of(block) == Some(self.of))
             && blocks.iter().filter(exits).count() == 1
             && blocks.iter().flat_map(|block| block.insts()).all(is_plain)
+    }
+
+    /// What an iteration would save under an assumption about the loop.
+    pub fn saving_under(&self, assumption: &Assumption<'m>) -> f64 {
+        let scalar: f64 = assumption.vanished().map(|inst| self.share(inst.block()) * cost::time(inst)).sum();
+        if !self.could_vectorize(&assumption.live) {
+            return scalar;
+        }
+        // Vector code runs both sides of every branch, if it can be made at all.
+        let dead = self.size() - cost::total_size(assumption.live.iter().copied());
+        scalar + f64::from(dead) * 0.5
     }
 }

@@ -3,6 +3,7 @@
 pub mod assumption;
 pub mod call_graph;
 pub mod cells;
+pub mod copying;
 pub mod effects;
 pub mod hotness;
 pub mod library;

@@ -156,7 +156,7 @@ fn report_refusals<'m>(cx: &mut Context, body: &Body<'m>, survey: &Survey<'_, 'm
 
 fn plan<'m>(cx: &Context, body: &Body<'m>, site: Site, common: &[Block<'m>], survey: &Survey<'_, 'm>) -> Plan {
     let insts = || common.iter().flat_map(|block| block.insts());
-    let could_vectorize = body.could_vectorize(common, &|_| false);
+    let could_vectorize = common.len() == body.blocks.len() && body.could_vectorize(common);
     // Across a call a value needs one of the few saved registers, or a stack slot that is no better than the cell.
     let has_calls = insts().any(|inst| cost::is_real_call(inst) && body.share(inst.block()) > RARE);
     let (mut writers, mut readers, mut cells, mut requests) =

@@ -6,7 +6,7 @@
 use super::{split, tidy};
 use crate::analysis::assumption::Assumption;
 use crate::analysis::call_graph::{self, Cycles};
-use crate::analysis::loops;
+use crate::analysis::copying;
 use crate::context::{Bargain, Context};
 use crate::cost;
 use crate::site::{Site, symbol};
@@ -150,7 +150,7 @@ fn prove_legal(module: &Module, call: Call) -> Result<(), Reason> {
         Reason::Noinline { callee: callee() }
     } else if let Some(obstacle) = module.inline_obstacle(call) {
         Reason::CannotInline { callee: callee(), obstacle }
-    } else if !function.insts().all(loops::may_copy) || call.is_must_tail() {
+    } else if !copying::may_clone(function) || call.is_must_tail() {
         Reason::CannotInline { callee: callee(), obstacle: "it must not be copied".into() }
     } else if function.insts().any(|it| it.opcode() == inlay_llvm::Opcode::Alloca && it.static_alloca_size().is_none())
     {

@@ -1,11 +1,21 @@
 //! The passes. Each finds its sites, decides without editing, and then applies.
 
 pub mod attributes;
+pub mod capacity;
+pub mod convention;
+pub mod devirtualize;
 pub mod effects;
 pub mod estimate;
+pub mod evaluate;
 pub mod guard;
 pub mod inline;
+pub mod library;
+pub mod multiversion;
+pub mod phases;
+pub mod recursion;
 pub mod remaining;
+pub mod reuse;
+pub mod specialize;
 pub mod split;
 pub mod tidy;
 pub mod unfuse;

@@ -13,11 +13,11 @@ mod head;
 mod rest;
 
 use crate::analysis::call_graph;
-use crate::analysis::loops::may_copy_block;
+use crate::analysis::copying::{may_clone, may_forward};
 use crate::context::{Bargain, Context};
 use crate::cost;
 use head::Head;
-use inlay_llvm::{Function, FunctionId, Module, Slot};
+use inlay_llvm::{Function, FunctionId, Module};
 use inlay_report::{Reason, Rewrite};
 
 const HEAD: &str = "inlay-head";
@@ -78,27 +78,7 @@ fn find<'m>(module: &'m Module, cx: &Context, function: Function<'m>) -> Option<
 }
 
 fn prove_legal(function: Function) -> Result<(), Reason> {
-    let sees_frame = |name| {
-        matches!(
-            name,
-            "returnaddress"
-                | "addressofreturnaddress"
-                | "frameaddress"
-                | "localescape"
-                | "eh.return.i64"
-                | "eh.dwarf.cfa"
-        )
-    };
-    let is_passed_in_frame = |index| {
-        ["byval", "inalloca", "preallocated", "swifterror", "nest"]
-            .iter()
-            .any(|it| function.has_at(Slot::Parameter(index), it))
-    };
-    let is_legal = function.blocks().all(may_copy_block)
-        && !function.calls().filter_map(|call| call.intrinsic()).any(sees_frame)
-        && !(0..function.parameters().len()).any(is_passed_in_frame)
-        && [inlay_llvm::Convention::C, inlay_llvm::Convention::FAST].contains(&function.convention());
-    if is_legal { Ok(()) } else { Err(Reason::CannotCopy) }
+    if may_clone(function) && may_forward(function) { Ok(()) } else { Err(Reason::CannotCopy) }
 }
 
 fn split_at_sites(module: &mut Module, cx: &mut Context, id: &FunctionId, head: &Head) {

@@ -10,7 +10,6 @@ use super::{tidy, visit};
 use crate::analysis::assumption::Assumption;
 use crate::analysis::loops::Body;
 use crate::context::{Bargain, Context};
-use crate::cost;
 use crate::rewrite::fork::fork;
 use crate::site::Site;
 use indexmap::IndexMap;
@@ -119,7 +118,7 @@ fn plan<'m>(cx: &Context, body: &Body<'m>, subject: Value<'m>, user: Inst<'m>) -
     let (mut size, mut saving) = (0, 0.0);
     for constant in cases.iter().map(|&(case, _)| case).chain([other]) {
         size += Assumption::new(&outer.blocks, [(subject, constant)]).size();
-        saving += saving_under(body, &Assumption::new(&body.blocks, [(subject, constant)])) / (cases.len() + 1) as f64;
+        saving += body.saving_under(&Assumption::new(&body.blocks, [(subject, constant)])) / (cases.len() + 1) as f64;
     }
     let gain = if saving < body.time() * LEAST_SAVING { 0.0 } else { saving * cx.count(analysis, body.header()) };
     Some(Plan {
@@ -138,14 +137,4 @@ pub(super) fn widest<'m>(body: &Body<'m>, subject: Value<'m>) -> Body<'m> {
     let most = body.size() * 3 / 2 + 20;
     let fits = |outer: &Body<'m>| outer.size() <= most && outer.is_invariant(subject) && outer.may_copy();
     around.take_while(fits).last().unwrap_or_else(|| Body::new(body.analysis, body.of))
-}
-
-fn saving_under<'m>(body: &Body<'m>, assumption: &Assumption<'m>) -> f64 {
-    let scalar: f64 = assumption.vanished().map(|inst| body.share(inst.block()) * cost::time(inst)).sum();
-    if !body.could_vectorize(&assumption.live, &|_| false) {
-        return scalar;
-    }
-    // Vector code runs both sides of every branch, if it can be made at all.
-    let dead = body.size() - cost::total_size(assumption.live.iter().copied());
-    scalar + f64::from(dead) * 0.5
 }

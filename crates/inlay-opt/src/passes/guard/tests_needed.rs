@@ -49,7 +49,8 @@ pub fn choose(module: &mut Module, plan: &Plan, draft: &Draft) -> Tests {
         let mut tests = Tests { values, ahead, within, written, deferred: Vec::new() };
 
         for (index, (writer, _)) in draft.writers.iter().enumerate() {
-            let (address, length) = footprint(module, module.get(writer)).expect("a writer has a footprint");
+            let (address, length) =
+                footprint(module.get(writer), |ty| module.size_of(ty)).expect("a writer has a footprint");
             let length = match length {
                 Length::Fixed(bytes) => Ok(bytes),
                 Length::Variable(bytes) => Err(bytes.id()),
@@ -115,7 +116,9 @@ struct RangeFinder<'m> {
 impl<'m> RangeFinder<'m> {
     fn range_of(&mut self, access: &InstId) -> Option<Range> {
         let (module, evolution) = (self.analysis.module, self.analysis.evolution());
-        let (address, Length::Fixed(size)) = footprint(module, module.get(access))? else { return None };
+        let (address, Length::Fixed(size)) = footprint(module.get(access), |ty| module.size_of(ty))? else {
+            return None;
+        };
         let whole = evolution.of(address)?;
         if let Some(base) = self.compute(whole) {
             return Some(Range::Fixed { base, offset: 0, length: size });

@@ -1,0 +1,40 @@
+//! Whether code may be copied.
+
+use inlay_llvm::{Block, Convention, Function, Inst, Opcode, Slot};
+
+/// Whether a second copy of the instruction, in this function or another, would mean the same.
+pub fn may_copy(inst: Inst) -> bool {
+    let is_pinned = |call: inlay_llvm::Call| {
+        ["noduplicate", "convergent", "returns_twice"].iter().any(|attribute| call.has(attribute))
+            || call.is_must_tail()
+            // A label in assembly code would be defined twice.
+            || call.assembly().is_some_and(|text| text.contains(':'))
+    };
+    !matches!(inst.opcode(), Opcode::IndirectBranch | Opcode::AssemblyGoto)
+        && !inst.ty().is_token()
+        && !inst.as_call().is_some_and(is_pinned)
+}
+
+pub fn may_copy_block(block: Block) -> bool {
+    !block.is_address_taken() && block.insts().all(may_copy)
+}
+
+/// Whether a clone of the function may run in its place, called from it or instead of it.
+pub fn may_clone(function: Function) -> bool {
+    let sees_frame = |name: &str| {
+        name.ends_with("returnaddress")
+            || name.starts_with("eh.") && name != "eh.typeid.for"
+            || matches!(name, "frameaddress" | "localescape")
+    };
+    function.blocks().all(may_copy_block) && !function.calls().filter_map(|call| call.intrinsic()).any(sees_frame)
+}
+
+/// Whether the function can hand its own arguments on in a tail call.
+pub fn may_forward(function: Function) -> bool {
+    let is_special = |index| {
+        let kinds = ["byval", "inalloca", "preallocated", "swifterror", "nest"];
+        kinds.iter().any(|kind| function.has_at(Slot::Parameter(index), kind))
+    };
+    !(0..function.parameters().len()).any(is_special)
+        && [Convention::C, Convention::FAST].contains(&function.convention())
+}

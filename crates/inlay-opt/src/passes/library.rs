@@ -1,0 +1,214 @@
+//! Handles the short cases of the C library's memory and string functions in place.
+//! ```text
+//! before: memcpy(to, from, n)
+//! after:  if n > 16 { memcpy(to, from, n) } else if n >= 8 { copy the first 8 and the last 8 } else ..
+//! ```
+//! No byte is touched that the call would not have touched. A comparison that differs in its first byte gives the
+//! difference of those bytes, as the library does.
+
+use crate::context::{Bargain, Context};
+use crate::cost;
+use crate::rewrite::weights;
+use inlay_llvm::{Block, Builder, Call, Editor, Inst, Module, Opcode, Predicate, Value};
+use inlay_report::Rewrite;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Copy,
+    Fill,
+    /// Of a given length, where only equality matters.
+    Equal,
+    /// With a length, or up to a terminator.
+    Order {
+        has_length: bool,
+    },
+    Length,
+}
+
+const LONGEST: i64 = 16;
+
+/// How many characters `strlen` looks at in place.
+const FIRST_CHARACTERS: i64 = 4;
+
+pub fn run(module: &mut Module, cx: &mut Context) {
+    let mut sites = Vec::new();
+    for function in module.get(&cx.functions(module)).into_iter().filter(|it| it.property("no-builtins").is_none()) {
+        for (call, (name, kind)) in function.calls().filter_map(|call| Some((call, classify(module, call)?))) {
+            sites.extend(
+                cx.site(module.analyze(function), call.inst())
+                    .map(|site| (function.id(), call.inst().id(), name, kind, site)),
+            );
+        }
+    }
+    sites.sort_by(|a, b| b.4.count.total_cmp(&a.4.count));
+    for (function, call, callee, kind, site) in sites {
+        let (added, saving) = match kind {
+            Kind::Copy | Kind::Fill | Kind::Equal => (28, 8.0),
+            Kind::Order { .. } => (6, 8.0),
+            Kind::Length => (10, 2.0),
+        };
+        if let Ok(bargain) = cx.weigh(Bargain { added, gain: site.count * saving }) {
+            module.edit(|edit| Shortcut::around(edit, edit.get(&call)).build(kind));
+            cx.done(&function, site, bargain, Rewrite::Shortened { callee });
+        }
+    }
+}
+
+fn classify(module: &Module, call: Call) -> Option<(String, Kind)> {
+    let is_library = || module.is_library_call(call) && call.callee().is_some_and(|callee| !callee.has_body());
+    let name = call.intrinsic().map(str::to_owned).or_else(|| is_library().then(|| call.target().name()))?;
+    let has_open_length = || call.operand(2).ty().integer_bits() == Some(64) && !call.operand(2).is_constant();
+    let kind = match name.as_str() {
+        "memcpy" | "memmove"
+            if call.intrinsic().is_some() && has_open_length() && call.operand(1).ty().is_pointer() =>
+        {
+            Kind::Copy
+        }
+        "memset" if call.intrinsic().is_some() && has_open_length() => Kind::Fill,
+        "bcmp" if has_open_length() => Kind::Equal,
+        "memcmp" if has_open_length() => Kind::Order { has_length: true },
+        "strncmp" => Kind::Order { has_length: true },
+        "strcmp" => Kind::Order { has_length: false },
+        "strlen" => Kind::Length,
+        _ => return None,
+    };
+    let is_plain = call.opcode() == Opcode::Call && !call.is_volatile() && !call.is_must_tail() && cost::is_real(call);
+    (is_plain && call.operand(0).ty().is_pointer()).then_some((name, kind))
+}
+
+/// A call in a block of its own, with an open block ahead of it.
+struct Shortcut<'a, 'e> {
+    edit: &'a Editor<'e>,
+    call: Inst<'e>,
+    at: Block<'e>,
+    after: Block<'e>,
+    result: Option<Inst<'e>>,
+}
+
+impl<'a, 'e> Shortcut<'a, 'e> {
+    fn around(edit: &'a Editor<'e>, call: Inst<'e>) -> Self {
+        let at = call.block();
+        edit.split_block(call);
+        let after = edit.split_block(call.next().expect("a call is no terminator"));
+        edit.reopen(at);
+        let result = (!call.ty().is_void()).then(|| {
+            let phi = edit.before(after.start()).phi(call.ty(), &[]);
+            edit.replace_uses(call.value(), phi.value());
+            edit.add_incoming(phi, call.value(), call.block());
+            phi
+        });
+        Self { edit, call, at, after, result }
+    }
+
+    fn builder(&self, block: Block<'e>) -> Builder<'a, 'e> {
+        self.edit.at_end(block).located_as(self.call)
+    }
+
+    /// Goes to `to` if the condition holds, and builds on where it does not.
+    fn leave_if(&mut self, condition: Value<'e>, probability: f64, to: Block<'e>) {
+        let next = self.edit.new_block_before(self.call.block());
+        let branch = self.builder(self.at).branch(condition, to, next);
+        self.edit.set_weights(branch, &weights(&[probability, 1.0 - probability]));
+        self.at = next;
+    }
+
+    fn finish_if(
+        &mut self,
+        condition: Value<'e>,
+        probability: f64,
+        work: impl FnOnce(&Builder<'a, 'e>) -> Option<Value<'e>>,
+    ) {
+        let block = self.edit.new_block_before(self.call.block());
+        self.leave_if(condition, probability, block);
+        let builder = self.builder(block);
+        if let Some((value, result)) = work(&builder).zip(self.result) {
+            self.edit.add_incoming(result, value, block);
+        }
+        builder.jump(self.after);
+    }
+
+    fn build(mut self, kind: Kind) {
+        let (edit, call) = (self.edit, self.call);
+        let byte = edit.integer_type(8);
+        match kind {
+            Kind::Length => {
+                for index in 0..FIRST_CHARACTERS {
+                    let builder = self.builder(self.at);
+                    let is_end = builder.compare(
+                        Predicate::Eq,
+                        builder.load(byte, builder.offset(call.operand(0), edit.word(index))),
+                        byte.zero(),
+                    );
+                    self.finish_if(is_end, 0.1, |_| Some(call.ty().integer(index)));
+                }
+            }
+            Kind::Order { has_length } => {
+                if has_length {
+                    let is_empty =
+                        self.builder(self.at).compare(Predicate::Eq, call.operand(2), call.operand(2).ty().zero());
+                    self.leave_if(is_empty, 0.02, call.block());
+                }
+                let builder = self.builder(self.at);
+                let [left, right] =
+                    [0, 1].map(|index| builder.cast(Opcode::ZExt, builder.load(byte, call.operand(index)), call.ty()));
+                let differs = builder.compare(Predicate::Ne, left, right);
+                self.finish_if(differs, 0.6, |builder| Some(builder.binary(Opcode::Sub, left, right)));
+            }
+            Kind::Copy | Kind::Fill | Kind::Equal => self.by_length(kind),
+        }
+        self.builder(self.at).jump(call.block());
+    }
+
+    fn by_length(&mut self, kind: Kind) {
+        let (edit, call) = (self.edit, self.call);
+        let length = call.operand(2);
+        self.leave_if(self.builder(self.at).compare(Predicate::Ugt, length, edit.word(LONGEST)), 0.3, call.block());
+        for (width, probability) in [(8, 0.35), (4, 0.5), (1, 0.9)] {
+            let is_enough = self.builder(self.at).compare(Predicate::Uge, length, edit.word(width));
+            self.finish_if(is_enough, probability, |builder| {
+                // The first and the last piece may overlap. Three single bytes cover any length below four.
+                let last = builder.binary(Opcode::Sub, length, edit.word(width));
+                let middle = (width == 1).then(|| builder.binary(Opcode::LShr, length, edit.word(1)));
+                let offsets: Vec<_> = [edit.word(0), last].into_iter().chain(middle).collect();
+                pieces(edit, builder, call, kind, edit.integer_type(width as u32 * 8), &offsets)
+            });
+        }
+        self.finish_if(edit.boolean(true), 0.99, |_| (kind == Kind::Equal).then(|| call.ty().zero()));
+    }
+}
+
+fn pieces<'e>(
+    edit: &Editor<'e>,
+    builder: &Builder<'_, 'e>,
+    call: Inst<'e>,
+    kind: Kind,
+    ty: inlay_llvm::Type<'e>,
+    offsets: &[Value<'e>],
+) -> Option<Value<'e>> {
+    // Bytes that were never written must not spoil their neighbours, so copies move vectors of bytes.
+    let moved = edit.vector_type(edit.integer_type(8), ty.integer_bits().expect("an integer") / 8);
+    let load = |ty, operand: usize| {
+        offsets.iter().map(|&at| builder.load(ty, builder.offset(call.operand(operand), at))).collect::<Vec<_>>()
+    };
+    let values = match kind {
+        Kind::Equal => {
+            let differences = load(ty, 0).into_iter().zip(load(ty, 1)).map(|(a, b)| builder.binary(Opcode::Xor, a, b));
+            let any = differences.reduce(|a, b| builder.binary(Opcode::Or, a, b))?;
+            return Some(builder.cast(Opcode::ZExt, builder.compare(Predicate::Ne, any, ty.zero()), call.ty()));
+        }
+        Kind::Fill => {
+            let spread = builder.binary(
+                Opcode::Mul,
+                builder.cast(Opcode::ZExt, call.operand(1), ty),
+                ty.integer(0x0101_0101_0101_0101),
+            );
+            vec![spread; offsets.len()]
+        }
+        // All loads come first, which makes this right for `memmove` too.
+        _ => load(moved, 1),
+    };
+    for (value, &at) in values.into_iter().zip(offsets) {
+        builder.store(value, builder.offset(call.operand(0), at));
+    }
+    None
+}

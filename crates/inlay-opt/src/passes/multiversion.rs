@@ -1,0 +1,164 @@
+//! Clones the functions whose hot code gains from AVX2, BMI or POPCNT, and chooses on entry.
+//! ```text
+//! after: fn f(x) { if processor_is_new { return f.avx2(x) }; as before }
+//! ```
+//! The clone gets no FMA, so floating-point results stay the same. A constructor asks the processor; until it has run,
+//! the old code does. Whether a loop would be vectorized is found out by trying, on a copy that is thrown away.
+
+mod detect;
+
+use super::unfuse::has_feature;
+use crate::analysis::copying::{may_clone, may_forward};
+use crate::analysis::loops::Body;
+use crate::context::{Bargain, Context};
+use crate::cost;
+use crate::rewrite::weights;
+use inlay_llvm::{Editor, Function, FunctionId, Inst, Module, Opcode, Value};
+use inlay_report::Rewrite;
+
+const FEATURES: &str = "+avx2,+bmi,+bmi2,+lzcnt,+popcnt";
+
+/// The share of a vectorized loop's time that twice the width saves.
+const VECTOR_SAVING: f64 = 0.35;
+
+/// A clone must save this share of its function's time.
+const LEAST_SAVING: f64 = 0.05;
+
+const DISPATCH_TIME: f64 = 5.0;
+
+pub fn run(module: &mut Module, cx: &mut Context) {
+    if !module.target_triple().starts_with("x86_64") || module.pointer_size() != 8 {
+        return;
+    }
+    let mut plans = Vec::new();
+    for function in cx.functions(module) {
+        plans.extend(decide(module, cx, &function).map(|bargain| (function, bargain)));
+    }
+    plans.sort_by(|a, b| b.1.gain_per_size().total_cmp(&a.1.gain_per_size()));
+    let mut flag = None;
+    for (function, bargain) in plans {
+        if cx.weigh(bargain).is_err() {
+            continue;
+        }
+        let found = module.get(&function);
+        let site = crate::site::Site { count: cx.hotness.peak(found), ..cx.function_site(found) };
+        let entries = cx.hotness.entries(found);
+        let clone = module.edit(|edit| {
+            let flag = flag.get_or_insert_with(|| detect::add_flag(edit, edit.get(&function)).id());
+            apply(edit, edit.get(&function), edit.get(flag).value()).id()
+        });
+        cx.move_calls(module, &function, &clone, entries);
+        cx.done(&function, site, bargain, Rewrite::Multiversioned);
+    }
+}
+
+fn decide(module: &mut Module, cx: &Context, id: &FunctionId) -> Option<Bargain> {
+    let function = module.get(id);
+    let analysis = module.analyze(function);
+    let total = |of: &dyn Fn(Inst) -> f64| {
+        function.blocks().map(|block| cx.count(analysis, block) * block.insts().map(of).sum::<f64>()).sum::<f64>()
+    };
+    let (time, scalar) = (total(&cost::time), total(&scalar_saving) - cx.hotness.entries(function) * DISPATCH_TIME);
+    let loops = analysis.loops().into_iter().filter(|it| it.is_innermost()).map(|it| Body::new(analysis, it));
+    let loops = loops.filter(|body| body.could_vectorize(&body.blocks) && cx.trips(analysis, body.of) >= 8.0);
+    let loops: Vec<_> =
+        loops.map(|it| (it.header(), cx.count(analysis, it.header()) * it.time() * VECTOR_SAVING)).collect();
+
+    let added = cost::function_size(function) + 8;
+    let pays = |gain: f64| cx.weigh(Bargain { added, gain: if gain < time * LEAST_SAVING { 0.0 } else { gain } }).ok();
+    pays(scalar + loops.iter().map(|&(_, gain)| gain).sum::<f64>()).filter(|_| is_legal(function))?;
+    let position = |header| function.blocks().position(|block| block == header).expect("its own block");
+    let (positions, gains): (Vec<_>, Vec<_>) = loops.into_iter().map(|(header, gain)| (position(header), gain)).unzip();
+    let vectors = gains.into_iter().zip(would_vectorize(module, id, &positions)).filter(|&(_, does)| does);
+    pays(scalar + vectors.map(|(gain, _)| gain).sum::<f64>())
+}
+
+fn scalar_saving(inst: Inst) -> f64 {
+    match (inst.opcode(), inst.as_call().and_then(|call| call.intrinsic())) {
+        (_, Some("ctpop")) if !has_feature(inst.function(), "popcnt") => 12.0,
+        (_, Some("floor" | "ceil" | "trunc" | "rint" | "nearbyint")) if !has_feature(inst.function(), "sse4.1") => 10.0,
+        (_, Some("ctlz")) => 3.0,
+        (Opcode::Shl | Opcode::LShr | Opcode::AShr, _) if !inst.operand(1).is_constant() => 1.0,
+        _ => 0.0,
+    }
+}
+
+fn is_legal(function: Function) -> bool {
+    let features = function.property("target-features");
+    // Rust leaves out the features that every x86-64 has.
+    let may_use_vectors =
+        features.is_none_or(|it| !it.contains("-sse") && !it.contains("-avx") && !it.contains("soft-float"));
+    // Wide vectors are passed differently with AVX, and assembly code may not mix well with it.
+    let is_wide = |value: Value| value.ty().is_vector() || (value.ty().is_aggregate() && value.ty().holds_vector());
+    let is_plain = |call: inlay_llvm::Call| {
+        call.intrinsic().is_some()
+            || (!call.target().is_assembly() && !is_wide(call.value()) && !call.arguments().any(is_wide))
+    };
+    may_use_vectors
+        && !has_feature(function, "avx2")
+        && !has_feature(function, "fma")
+        && function.property("target-cpu").is_none_or(|cpu| ["x86-64", "x86-64-v2"].contains(&cpu.as_str()))
+        && !function.has("noimplicitfloat")
+        && !function.has("alwaysinline")
+        && !function.signature().is_variadic()
+        && !function.parameters().any(is_wide)
+        && !function.signature().result().is_vector()
+        && !function.signature().result().holds_vector()
+        && function.calls().all(is_plain)
+        && may_clone(function)
+        && may_forward(function)
+}
+
+fn make_clone<'e>(edit: &Editor<'e>, function: Function<'e>) -> Function<'e> {
+    let clone = edit.clone_function(function, &format!("{}.avx2", function.name()), &[]);
+    let features = function.property("target-features").into_iter().chain([FEATURES.into()]);
+    edit.set_property(clone, "target-features", &features.collect::<Vec<_>>().join(","));
+    clone
+}
+
+/// For the loops whose headers are at these positions.
+fn would_vectorize(module: &mut Module, function: &FunctionId, positions: &[usize]) -> Vec<bool> {
+    if positions.is_empty() {
+        return Vec::new();
+    }
+    let (trial, headers): (_, Vec<_>) = module.edit(|edit| {
+        let trial = make_clone(edit, edit.get(function));
+        let blocks: Vec<_> = trial.blocks().collect();
+        (trial.id(), positions.iter().map(|&position| blocks[position].id()).collect())
+    });
+    module.run_function_passes(&trial, "loop-vectorize");
+    // The old loop stays, for the last iterations. The vector loop is the one that leads to it.
+    let is_vectorized = |header| {
+        let analysis = module.analyze(module.get(&trial));
+        let Some(entry) = module.find(header).and_then(|header| analysis.loop_headed_by(header)?.preheader()) else {
+            return false;
+        };
+        let after_vectors = entry.predecessors().into_iter().flat_map(|middle| middle.predecessors());
+        after_vectors
+            .filter(|&it| analysis.loop_of(it) != analysis.loop_of(entry))
+            .flat_map(|it| it.insts())
+            .any(|it| it.ty().is_vector())
+    };
+    let answers = headers.iter().map(is_vectorized).collect();
+    module.delete_function(&trial);
+    answers
+}
+
+fn apply<'e>(edit: &Editor<'e>, function: Function<'e>, flag: Value<'e>) -> Function<'e> {
+    let clone = make_clone(edit, function);
+    clone.calls().filter(|call| call.callee() == Some(function)).for_each(|call| edit.set_target(call, clone.value()));
+
+    let old = function.entry();
+    let (entry, new) = (edit.new_block_before(old), edit.new_block_before(old));
+    let builder = edit.at_end(entry);
+    let choice = builder.branch(detect::read_flag(edit, &builder, flag), new, old);
+    edit.set_weights(choice, &weights(&[0.99, 0.01]));
+    let slots: Vec<_> = old.insts().filter(|it| it.opcode() == Opcode::Alloca && it.operand(0).is_constant()).collect();
+    slots.into_iter().for_each(|slot| edit.move_before(slot, choice));
+
+    let builder = edit.at_end(new);
+    let call = builder.call(clone, &function.parameters().collect::<Vec<_>>());
+    edit.set_tail(call, true);
+    builder.ret(call.value());
+    clone
+}

@@ -1,0 +1,202 @@
+//! Runs an invariant call or inner loop once, and reuses its results.
+//! ```text
+//! before: loop { .. y = f(k) .. }
+//! after:  have = false; loop { .. if !have { y = f(k); have = true } .. }
+//! ```
+//! The first run stays in its place, so nothing faults, throws or hangs that did not before. `phases` then drops the
+//! flag. Whatever may change what the work reads clears it: a rare writer always, and a frequent store if it lands in
+//! the range of addresses that were read. A math function is reused while `errno` is sure to be as it left it, or else
+//! only if it left `errno` alone.
+
+mod memo;
+
+use super::visit;
+use crate::analysis::cells::footprint;
+use crate::analysis::effects::synchronizes;
+use crate::analysis::library;
+use crate::analysis::loops::{Body, edge_frequency};
+use crate::context::{Bargain, Context};
+use crate::cost;
+use crate::site::{Site, span_of};
+use inlay_llvm::{Call, Inst, InstId, Module, Opcode};
+use inlay_report::{Reason, Rewrite};
+use memo::{Memo, Watch, Work};
+
+const LARGEST_LOOP: u32 = 2000;
+
+/// What a call is taken to cost, beyond making it.
+const CALLEE_TIME: f64 = 30.0;
+const TEST_TIME: f64 = 4.0;
+
+/// Writers may clear the flag in at most this share of the work's runs.
+const RARE: f64 = 0.25;
+
+pub fn run(module: &mut Module, cx: &mut Context) {
+    for function in cx.functions(module) {
+        let mut taken = Vec::new();
+        // Outer loops first, so that the work runs as seldom as it can.
+        for header in visit::loops_inside_out(module, &function).into_iter().rev() {
+            let Some((body, _)) = visit::warm_loop(module, cx, &header) else { continue };
+            for anchor in candidates(&body) {
+                let Some((body, _)) = visit::warm_loop(module, cx, &header).filter(|_| !taken.contains(&anchor)) else {
+                    continue;
+                };
+                let Some(candidate) = Candidate::at(cx, &body, module.get(&anchor)) else { continue };
+                let is_nearest = candidate.nearest == body.of;
+                match candidate.decide(cx, &body) {
+                    Ok((memo, bargain)) => {
+                        let site = candidate.site;
+                        let slots = module.edit(|edit| memo.apply(edit));
+                        module.promote_slots(&slots);
+                        cx.done(&function, site, bargain, Rewrite::Reused);
+                        taken.push(anchor);
+                    }
+                    Err(reason) if is_nearest => {
+                        cx.missed(candidate.site.clone(), candidate.site.count * candidate.time, reason)
+                    }
+                    Err(_) => {}
+                }
+            }
+        }
+    }
+}
+
+/// The loop's calls, and the terminators of its inner loops' headers.
+fn candidates<'m>(body: &Body<'m>) -> Vec<InstId> {
+    let is_inner_header = |block| block != body.header() && body.analysis.loop_headed_by(block).is_some();
+    let is_anchor = |inst: &Inst<'m>| match inst.opcode() {
+        Opcode::Call => cost::is_real_call(*inst),
+        _ => inst.is_terminator() && is_inner_header(inst.block()),
+    };
+    if body.size() > LARGEST_LOOP || !body.may_copy() {
+        Vec::new()
+    } else {
+        body.insts().filter(is_anchor).map(Inst::id).collect()
+    }
+}
+
+/// Work whose inputs in registers are invariant, and that writes nothing but `errno`.
+struct Candidate<'m> {
+    site: Site,
+    /// The innermost loop around it.
+    nearest: inlay_llvm::Loop<'m>,
+    insts: Vec<Inst<'m>>,
+    work: Work,
+    /// How often it starts in one iteration, and what it then costs.
+    share: f64,
+    time: f64,
+    /// Noting the addresses that it reads would not cost it its vectors.
+    is_scalar: bool,
+}
+
+impl<'m> Candidate<'m> {
+    fn at(cx: &Context, body: &Body<'m>, anchor: Inst<'m>) -> Option<Self> {
+        let analysis = body.analysis;
+        if anchor.opcode() == Opcode::Call {
+            let call = anchor.as_call()?;
+            let is_invariant = call.operands().all(|operand| body.is_invariant(operand));
+            let is_pure = (!call.may_write() || is_math(call)) && !call.has_bundles() && !call.has("strictfp");
+            return (is_invariant && is_pure && call.is_used()).then_some(()).and_then(|()| {
+                let (site, nearest) = (cx.site(analysis, anchor)?, analysis.loop_of(anchor.block())?);
+                let (share, time) = (body.share(anchor.block()), cost::time(anchor) + CALLEE_TIME);
+                Some(Self {
+                    site,
+                    nearest,
+                    insts: vec![anchor],
+                    work: Work::Call(anchor.id()),
+                    share,
+                    time,
+                    is_scalar: true,
+                })
+            });
+        }
+        let inner = Body::new(analysis, analysis.loop_headed_by(anchor.block())?);
+        let entry = inner.of.preheader()?;
+        let is_pure = |inst: Inst<'m>| {
+            (!inst.may_write() || inst.is_marker())
+                && !synchronizes(inst)
+                && !matches!(inst.opcode(), Opcode::Invoke | Opcode::Alloca)
+                && inst.operands().all(|operand| inner.of.defines(operand) || body.is_invariant(operand))
+        };
+        inner.insts().all(is_pure).then_some(())?;
+        Some(Self {
+            site: Site { count: cx.count(analysis, entry), ..cx.loop_site(analysis, inner.of)? },
+            nearest: inner.of.parent()?,
+            insts: inner.insts().collect(),
+            work: Work::Loop(inner.blocks.iter().map(|block| block.id()).collect()),
+            share: edge_frequency(analysis, entry, inner.header()) / analysis.frequency(body.header()),
+            time: inner.time() * cx.trips(analysis, inner.of),
+            is_scalar: !inner.could_vectorize(&inner.blocks) || analysis.evolution().most_backedges(inner.of).is_none(),
+        })
+    }
+
+    fn decide(&self, cx: &Context, body: &Body<'m>) -> Result<(Memo, Bargain), Reason> {
+        let module = body.analysis.module;
+        let readers: Vec<_> = self.insts.iter().copied().filter(|inst| inst.may_read() && !inst.is_marker()).collect();
+        let others = || body.insts().filter(|inst| !self.insts.contains(inst) && !inst.is_marker());
+        let math = self.insts[0].as_call().filter(|&call| is_math(call) && call.may_write());
+        let disturbs = |inst: Inst<'m>| match math {
+            Some(_) => false,
+            None => {
+                readers.iter().any(|&reader| synchronizes(inst) || (inst.may_write() && may_change(body, inst, reader)))
+            }
+        };
+        let may_set_errno = |call: Call<'m>, inst: Inst<'m>| {
+            inst.may_write() && (inst.plain_access().is_none() || body.analysis.access_to(call.inst(), inst).writes)
+        };
+        let can_watch = match self.work {
+            Work::Call(_) => self.insts[0].as_call().is_some_and(|call| is_strlen(module, call)),
+            Work::Loop(_) => self.is_scalar && readers.iter().all(|reader| reader.plain_access().is_some()),
+        };
+        // A store into the very object that a loop reads would fail its test each time.
+        let is_worth_testing = |inst: Inst<'m>| {
+            let Some((address, _)) = footprint(inst, |ty| module.size_of(ty)) else { return false };
+            let reads_there = |reader: &Inst<'m>| {
+                reader.access().is_some_and(|(at, _)| at.underlying_object() == address.underlying_object())
+            };
+            can_watch && !readers.iter().any(reads_there)
+        };
+        let (tested, clearing): (Vec<_>, Vec<_>) =
+            others().filter(|&inst| disturbs(inst)).partition(|&inst| is_worth_testing(inst));
+
+        let runs = |insts: &[Inst<'m>]| insts.iter().map(|inst| body.share(inst.block())).sum::<f64>();
+        if runs(&clearing) > self.share * RARE && !cx.settings.stress {
+            let at = span_of(clearing[0]);
+            return Err(match clearing[0].opcode() {
+                _ if synchronizes(clearing[0]) => Reason::Synchronizes { at },
+                Opcode::Store => Reason::StoreMayAlias { store: at },
+                _ => Reason::CallMayChange { call: at },
+            });
+        }
+        let first_runs = runs(&clearing) + 1.0 / cx.trips(body.analysis, body.of);
+        let saving = (self.share - first_runs) * self.time - self.share * 2.0 - runs(&tested) * TEST_TIME * 2.0;
+        let added = 4 + tested.len() as u32 * TEST_TIME as u32;
+        let bargain = cx.weigh(Bargain { added, gain: saving * cx.count(body.analysis, body.header()) })?;
+        let watch = match math {
+            Some(call) if others().any(|inst| may_set_errno(call, inst)) => Watch::Errno,
+            _ if tested.is_empty() => Watch::Nothing,
+            _ => Watch::Addresses(tested.into_iter().map(Inst::id).collect()),
+        };
+        let (around, clearing) =
+            (body.blocks.iter().map(|it| it.id()).collect(), clearing.into_iter().map(Inst::id).collect());
+        Ok((Memo { around, work: self.work.clone(), clearing, watch }, bargain))
+    }
+}
+
+fn may_change<'m>(body: &Body<'m>, writer: Inst<'m>, reader: Inst<'m>) -> bool {
+    match (reader.access(), writer.access()) {
+        (Some(_), _) => body.analysis.access_to(writer, reader).writes,
+        (_, Some(_)) => body.analysis.access_to(reader, writer).reads,
+        _ => true,
+    }
+}
+
+fn is_math(call: Call) -> bool {
+    call.callee().is_some_and(library::is_math)
+        && !call.has("nobuiltin")
+        && call.function().property("no-builtins").is_none()
+}
+
+fn is_strlen(module: &Module, call: Call) -> bool {
+    module.is_library_call(call) && call.callee().is_some_and(|callee| !callee.has_body() && callee.name() == "strlen")
+}
