@@ -14,6 +14,7 @@ Usage: ./x VERB [ARGUMENTS]
   stress     Run the differential tests; see ./x stress --help
   scale      Time the links of very large programs; see ./x scale --help
   calibrate  Compare the costs that `inlay calls` shows with measured ones
+  recall     Look for the costliest calls of a run in `inlay explain`; see ./x recall --help
   setup      Only install what building and using Inlay needs
 
 Tools come from apt, or from conda-forge where there is no root or no such package.
@@ -57,7 +58,7 @@ readonly bench_tools="
 readonly stress_tools="
     csmith                        csmith
     /usr/include/csmith/csmith.h  libcsmith-dev"
-readonly calibration_tools="
+readonly counting_tools="
     valgrind             valgrind                valgrind"
 
 fail() {
@@ -178,9 +179,9 @@ scale)
     setup "$test_tools"
     xtask scale "$@"
     ;;
-calibrate)
-    setup "$calibration_tools"
-    xtask calibrate "$@"
+calibrate | recall)
+    setup "$counting_tools"
+    xtask "$verb" "$@"
     ;;
 -h | --help | help) usage ;;
 *)

@@ -6,6 +6,7 @@ mod debian;
 mod files;
 mod language;
 mod process;
+mod recall;
 mod rewrites;
 mod scale;
 mod stress;
@@ -24,6 +25,8 @@ enum Task {
     Scale(scale::Options),
     /// Compare the costs that `inlay calls` shows with measured ones.
     Calibrate,
+    /// Run a program under callgrind, and look for its costliest calls in `inlay explain`.
+    Recall(recall::Options),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -32,5 +35,6 @@ fn main() -> anyhow::Result<()> {
         Task::Stress(options) => stress::run(&options),
         Task::Scale(options) => scale::run(&options),
         Task::Calibrate => bench::calibrate::run(),
+        Task::Recall(options) => recall::run(&options),
     }
 }

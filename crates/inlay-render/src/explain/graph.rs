@@ -1,11 +1,12 @@
 //! The hottest calls as two SVG pictures, before and after inlining. A function has the same place in both.
 
 use crate::number::rounded;
-use inlay_report::{Finding, Name};
+use inlay_report::{Finding, Name, Outcome, Rewrite};
 use maud::{Markup, html};
 use std::collections::{BTreeMap, BTreeSet};
 
-const MAX_CALLS: usize = 16;
+/// So many that were inlined, and so many that remain.
+const MAX_CALLS: usize = 8;
 const MAX_LABEL: usize = 22;
 const BOX: (usize, usize) = (176, 28);
 const GAP: (usize, usize) = (64, 18);
@@ -25,6 +26,10 @@ pub struct CallGraph {
     calls: Vec<Call>,
     /// The top left corner of each function's box.
     corners: Vec<(usize, usize)>,
+    /// The symbols of which only a fast path was inlined.
+    split: BTreeSet<String>,
+    /// The symbols that are still called, also from places that the pictures leave out.
+    called: BTreeSet<String>,
 }
 
 impl CallGraph {
@@ -38,7 +43,11 @@ impl CallGraph {
         }
         let mut hottest: Vec<_> = weights.into_iter().collect();
         hottest.sort_by(|(_, a), (_, b)| b.total_cmp(a));
-        hottest.truncate(MAX_CALLS);
+        let mut room = [MAX_CALLS; 2];
+        hottest.retain(|&((.., inlined), _)| {
+            let room = &mut room[usize::from(inlined)];
+            room.checked_sub(1).map(|less| *room = less).is_some()
+        });
 
         let mut functions = Vec::new();
         let mut index_of = |symbol| {
@@ -55,20 +64,25 @@ impl CallGraph {
             weight,
         };
         let calls: Vec<_> = hottest.into_iter().map(call).collect();
-        (!calls.is_empty()).then(|| Self { corners: lay_out(functions.len(), &calls), functions, calls })
+        let is_split = |it: &&&Finding| matches!(it.outcome, Outcome::Done(Rewrite::Split { .. }));
+        let split = findings.iter().filter(is_split).map(|finding| finding.function.clone()).collect();
+        let missed = findings.iter().map(|finding| &finding.outcome).filter(|outcome| !outcome.is_done());
+        let called = missed.filter_map(Outcome::callee).map(String::from).collect();
+        (!calls.is_empty()).then(|| Self { corners: lay_out(functions.len(), &calls), functions, calls, split, called })
     }
 
     pub fn before(&self) -> Markup {
-        self.picture("The hottest calls before inlining", &self.calls, |_| false)
+        self.picture("The hottest calls before inlining", &self.calls, false)
     }
 
-    /// A function that was inlined at all its calls is a ghost, and its own calls start from where it went.
+    /// A function that was inlined at all its calls is a ghost, and its own calls start from where it went. Of a split
+    /// function, the call of the slow path remains.
     pub fn after(&self) -> Markup {
         let mut remaining = Vec::new();
-        for call in self.calls.iter().filter(|call| !call.inlined) {
+        for call in self.calls.iter().filter(|call| !call.inlined || self.is_split(call.callee)) {
             remaining.extend(self.hosts(call.caller).into_iter().map(|caller| Call { caller, ..*call }));
         }
-        self.picture("The hottest calls after inlining", &remaining, |function| self.is_gone(function))
+        self.picture("The hottest calls after inlining", &remaining, true)
     }
 
     fn calls_of(&self, callee: usize) -> impl Iterator<Item = &Call> {
@@ -76,7 +90,12 @@ impl CallGraph {
     }
 
     fn is_gone(&self, function: usize) -> bool {
-        self.calls_of(function).next().is_some() && self.calls_of(function).all(|call| call.inlined)
+        let is_called = self.called.contains(self.functions[function].symbol()) || self.is_split(function);
+        !is_called && self.calls_of(function).next().is_some()
+    }
+
+    fn is_split(&self, function: usize) -> bool {
+        self.split.contains(self.functions[function].symbol())
     }
 
     /// The functions that hold this one's code after inlining.
@@ -86,14 +105,14 @@ impl CallGraph {
         if hosts.is_empty() { vec![function] } else { hosts }
     }
 
-    fn picture(&self, label: &str, calls: &[Call], is_ghost: impl Fn(usize) -> bool) -> Markup {
+    fn picture(&self, label: &str, calls: &[Call], is_after: bool) -> Markup {
         let width = self.corners.iter().map(|corner| corner.0).max().unwrap_or(0) + BOX.0 + GAP.0 / 2;
         let height = self.corners.iter().map(|corner| corner.1).max().unwrap_or(0) + BOX.1 + GAP.1;
         html! {
             svg role="img" aria-label=(label) width=(width) viewBox={ "0 0 " (width) " " (height) } {
-                @for call in calls { (self.arrow(call)) }
+                @for call in calls { (self.arrow(call, is_after && call.inlined)) }
                 @for (index, (name, (x, y))) in self.functions.iter().zip(&self.corners).enumerate() {
-                    g.function.ghost[is_ghost(index)] {
+                    g.function.ghost[is_after && self.is_gone(index)] {
                         title { (name) }
                         rect x=(x) y=(y) width=(BOX.0) height=(BOX.1) rx="5" {}
                         text x=(x + BOX.0 / 2) y=(y + BOX.1 / 2) { (short_label(name)) }
@@ -103,7 +122,7 @@ impl CallGraph {
         }
     }
 
-    fn arrow(&self, call: &Call) -> Markup {
+    fn arrow(&self, call: &Call, is_rare: bool) -> Markup {
         let (from, to) = (self.corners[call.caller], self.corners[call.callee]);
         let (x1, y1) = (from.0 + BOX.0, from.1 + BOX.1 / 2);
         let (curve, head) = if to.0 > from.0 {
@@ -124,11 +143,14 @@ impl CallGraph {
             let (x2, lane, turn) = (to.0 + BOX.0 - 24, to.1 - GAP.1 / 2 - 3, x1 + 24);
             (format!("M{x1} {y1}C{turn} {y1} {turn} {lane} {x1} {lane}H{x2}v5"), format!("M{x2} {}l-5-8h10z", to.1))
         };
-        let thickness = 1.0 + 4.0 * (call.weight / self.calls[0].weight.max(f64::MIN_POSITIVE)).sqrt();
+        let share = if is_rare { 0.0 } else { call.weight / self.calls[0].weight.max(f64::MIN_POSITIVE) };
+        let thickness = 1.0 + 4.0 * share.sqrt();
+        let cost =
+            if is_rare { "only on its slow path".into() } else { format!("{} instructions", rounded(call.weight)) };
         let (caller, callee) = (&self.functions[call.caller], &self.functions[call.callee]);
         html! {
-            g.call.done[call.inlined].missed[!call.inlined] {
-                title { (caller) " calls " (callee) ": " (rounded(call.weight)) " instructions" }
+            g.call.done[call.inlined].missed[!call.inlined].rare[is_rare] {
+                title { (caller) " calls " (callee) ": " (cost) }
                 path d=(curve) stroke-width=(format!("{thickness:.1}")) {}
                 path.head d=(head) {}
             }
@@ -153,20 +175,28 @@ fn lay_out(functions: usize, calls: &[Call]) -> Vec<(usize, usize)> {
     for column in 0..functions {
         let caller_row =
             |function| forward.iter().find(|call| call.callee == function).map_or(0, |call| rows[call.caller]);
-        let mut members: Vec<_> =
-            (0..functions).filter(|&f| columns[f] == column).map(|f| (caller_row(f), f)).collect();
-        members.sort();
-        let mut free_row = 0;
-        for (wanted_row, function) in members {
-            rows[function] = wanted_row.max(free_row);
-            free_row = rows[function] + 1;
-        }
+        let members = (0..functions).filter(|&f| columns[f] == column).map(|f| (caller_row(f), f)).collect();
+        stack(members, &mut rows);
     }
+    // A function that nothing here calls moves down to the first of its callees, so that fewer arrows cross.
+    let first_callee = |function| forward.iter().filter(|it| it.caller == function).map(|it| rows[it.callee]).min();
+    let roots = (0..functions).filter(|&f| columns[f] == 0).map(|f| (first_callee(f).unwrap_or(0), f)).collect();
+    stack(roots, &mut rows);
     columns
         .iter()
         .zip(rows)
         .map(|(column, row)| (1 + column * (BOX.0 + GAP.0), GAP.1 + row * (BOX.1 + GAP.1)))
         .collect()
+}
+
+/// Gives each function of a column the row that it wants, or the next one that is free.
+fn stack(mut members: Vec<(usize, usize)>, rows: &mut [usize]) {
+    members.sort();
+    let mut free_row = 0;
+    for (wanted_row, function) in members {
+        rows[function] = wanted_row.max(free_row);
+        free_row = rows[function] + 1;
+    }
 }
 
 fn reachable(start: usize, neighbours: impl Fn(usize) -> Vec<usize>) -> BTreeSet<usize> {

@@ -38,9 +38,14 @@ pub fn html(explanation: &Explanation, sources: &Sources) -> String {
                 (ranking("What Inlay did", explanation, done, done_entries, sources))
                 @if let Some(graph) = CallGraph::of_hottest(&explanation.findings) {
                     h2 { "The hottest calls" }
-                    p { "A thicker arrow costs more. Green calls were inlined; orange calls remain." }
-                    figure { figcaption { "Before" } (graph.before()) }
-                    figure { figcaption { "After" } (graph.after()) }
+                    p {
+                        "A thicker arrow costs more. Green calls were inlined; orange calls remain. "
+                        "A dashed arrow is a call that only a function's slow path still needs."
+                    }
+                    div.pair {
+                        figure { figcaption { "Before" } (graph.before()) }
+                        figure { figcaption { "After" } (graph.after()) }
+                    }
                 }
                 (annotated)
             }

@@ -145,6 +145,11 @@ impl<'a> Explanation<'a> {
         self.done.shown.iter().chain(&self.missed.shown)
     }
 
+    /// Where the entries that are left are, in their order.
+    pub fn missed_spans(&self) -> impl Iterator<Item = Option<&'a Span>> {
+        self.missed.shown.iter().map(Entry::span)
+    }
+
     pub(crate) fn basis(&self) -> &'static str {
         if self.measured { "measured" } else { "estimated" }
     }
