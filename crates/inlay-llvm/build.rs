@@ -2,8 +2,14 @@
 
 use std::process::Command;
 
-const SOURCES: [&str; 6] =
-    ["shim/plugin.cpp", "shim/analysis.cpp", "shim/ir.cpp", "shim/linkage.cpp", "shim/provenance.cpp", "shim/transform.cpp"];
+const SOURCES: [&str; 6] = [
+    "shim/plugin.cpp",
+    "shim/analysis.cpp",
+    "shim/ir.cpp",
+    "shim/linkage.cpp",
+    "shim/provenance.cpp",
+    "shim/transform.cpp",
+];
 
 fn include_directory() -> Option<String> {
     let configured = std::env::var("LLVM_SYS_221_PREFIX").map(|prefix| format!("{prefix}/bin/llvm-config"));
