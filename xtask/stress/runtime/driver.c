@@ -55,6 +55,13 @@ u32 idle(StatePtr s, u32 a, u32 b)
     return s->mode + a - b;
 }
 
+i8 narrow(i8 a, u8 b, bool c, f64 d, u16 e, u32 f, u32 g, i8 h)
+{
+    u32 sum = a + 3 * b + 5 * c + bits_of(d) + 7 * e + f - g + 9 * h;
+    note(sum);
+    return (i8)sum;
+}
+
 u32 call_back(Hook hook, StatePtr s, u32 a)
 {
     return hook(s, a, 1) + 1;
@@ -146,6 +153,10 @@ static void set_up_state(StatePtr s)
     s->buf = calloc(s->cap, 1);
     s->text = area + below(64);
     s->name = page_end - 1 - below(LONGEST);
+    if (below(3) == 0)
+        memcpy(s->text, s->name, below(page_end - s->name + 1));
+    if (below(3) == 0)
+        s->text[below(20)] = 0;
     Words numbers[] = {&s->count, &s->pos, &s->limit, &s->size, &s->total, (Words)&s->level};
     for (int at = 0; at < 6; at++)
         *numbers[at] = number();
@@ -186,6 +197,8 @@ static void set_up(void)
     trial.b = number();
     trial.out = buffer();
     trial.src = buffer();
+    if (below(3) == 0 && (usize)trial.src - (usize)area < sizeof area)
+        memmove(trial.src, trial.out, below(LONGEST));
     trial.tail = page_end - trial.n;
     trial.w = below(4) ? words : states[0].cells + below(24);
     trial.q = one_word();

@@ -15,6 +15,7 @@ extern "C" {
 #endif
 
 typedef uint8_t u8, *Bytes;
+typedef int8_t i8;
 typedef uint16_t u16;
 typedef uint32_t u32, *Words;
 typedef uint64_t u64;
@@ -76,6 +77,8 @@ void poke(StatePtr s, u32 value);
 u32 idle(StatePtr s, u32 a, u32 b);
 u32 call_back(Hook hook, StatePtr s, u32 a);
 u32 in_thread(Hook hook, StatePtr s, u32 a);
+/* Relies on its caller to extend the narrow arguments, and gets the last on the stack. */
+i8 narrow(i8 a, u8 b, bool c, f64 d, u16 e, u32 f, u32 g, i8 h);
 extern jmp_buf *handler;
 extern u32 failure;
 

@@ -89,11 +89,14 @@ extern "C-unwind" {
 }
 
 extern "C" {
+    pub fn narrow(a: i8, b: u8, c: bool, d: f64, e: u16, f: u32, g: u32, h: i8) -> i8;
     pub fn memcpy(to: Bytes, from: Bytes, size: usize) -> Bytes;
     pub fn memmove(to: Bytes, from: Bytes, size: usize) -> Bytes;
     pub fn memset(to: Bytes, byte: i32, size: usize) -> Bytes;
     pub fn memcmp(left: Bytes, right: Bytes, size: usize) -> i32;
     pub fn strlen(text: Bytes) -> usize;
+    pub fn strcmp(left: Bytes, right: Bytes) -> i32;
+    pub fn strncmp(left: Bytes, right: Bytes, size: usize) -> i32;
     pub fn realloc(memory: Bytes, size: usize) -> Bytes;
 }
 
