@@ -8,7 +8,9 @@ mod passes;
 mod pipeline;
 pub mod probes;
 pub mod proofs;
+mod recount;
 mod rewrite;
 mod site;
 
 pub use pipeline::optimize;
+pub use recount::recount;

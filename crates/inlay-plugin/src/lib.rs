@@ -1,11 +1,12 @@
 //! The entry point that LLVM loads: settings in, findings out.
 
 mod assembly;
+mod findings;
 mod proofs;
 
 use inlay_llvm::{Module, Plugin, Stage};
 use inlay_opt::probes;
-use inlay_report::{Outcome, Report, section};
+use inlay_report::{Outcome, Report};
 use inlay_settings::Pass;
 use inlay_settings::request::{self, ASSEMBLY_SECTION, COMPILED_SECTION, Reply, Request};
 use std::collections::BTreeMap;
@@ -19,7 +20,10 @@ impl Plugin for Inlay {
         match stage {
             Stage::CompileStart => prepare(module),
             Stage::LinkStart => optimize(module, &read_request()?)?,
-            Stage::LinkEnd => probes::answer(module),
+            Stage::LinkEnd => {
+                probes::answer(module);
+                findings::write(module, &read_request()?)?;
+            }
         }
         Ok(())
     }
@@ -48,12 +52,7 @@ fn optimize(module: &mut Module, request: &Request) -> Result<(), String> {
     let report = Report { proofs, ..inlay_opt::optimize(module, &request.settings) };
     probes::answer(module);
 
-    if request.drop_debug_info {
-        module.strip_debug_info();
-    }
-    if !request.omit_findings {
-        module.append_assembly(&section::assembly(&report));
-    }
+    findings::keep(module, &report, request);
     reply(request, &Reply::Finished(count_rewrites(&report)))
 }
 

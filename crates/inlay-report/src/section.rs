@@ -34,12 +34,17 @@ impl std::error::Error for DecodeError {}
 
 /// One record. Equal reports give equal bytes.
 pub fn encode(report: &Report) -> Vec<u8> {
+    record(json(report).as_bytes())
+}
+
+/// A record's payload, before it is compressed.
+pub fn json(report: &Report) -> String {
     let mut report = report.clone();
     for finding in &mut report.findings {
         // JSON has no NaN or infinity, and readers add weights up.
         finding.weight = if finding.weight.is_nan() { 0.0 } else { finding.weight.clamp(0.0, 1e100) };
     }
-    record(&serde_json::to_vec(&report).expect("a report holds only strings and finite numbers"))
+    serde_json::to_string(&report).expect("a report holds only strings and finite numbers")
 }
 
 fn record(json: &[u8]) -> Vec<u8> {

@@ -74,7 +74,7 @@ fn text_points_at_the_site_and_the_culprit() {
 }
 
 #[test]
-fn hot_user_code_ranks_before_hot_library_code_and_that_before_cold_code() {
+fn costly_user_code_ranks_before_costly_library_code_and_that_before_cheap_code() {
     let entries = &built(SOURCE, sample()).json("inlay explain app --format json")["entries"];
     assert_eq!(column(entries, "/weight"), json!([2500.0, 600.0, 400.0, 9000.0, 1.0]));
     assert_eq!(entries[1]["details"]["budget"], 250);
@@ -206,4 +206,33 @@ fn a_file_without_findings_is_an_error_that_says_why() {
     ] {
         project.expect(&format!("inlay explain {file}"), 1, &[cause]);
     }
+}
+
+#[test]
+fn two_passes_at_one_site_count_once_and_a_rewrite_that_would_not_pay_not_at_all() {
+    let at = |pass, weight, outcome| Finding { pass, ..finding(span("a.c", 1, 1), weight, outcome) };
+    let findings = vec![
+        at(Pass::Inline, 300.0, too_large("f")),
+        at(Pass::Guard, 200.0, Outcome::Missed(Reason::MayFault)),
+        at(Pass::Split, 900.0, Outcome::Missed(Reason::TooLittleGain)),
+    ];
+    let entry = &built("", findings).json("inlay explain app --format json")["entries"][0];
+    assert_eq!((&entry["name"], &entry["weight"]), (&json!("too-large"), &json!(300.0)));
+}
+
+/// With no room to grow Inlay leaves both calls, but LLVM then inlines the one whose callee it can delete.
+#[test]
+fn a_real_link_needs_no_debug_information_and_reports_only_calls_that_remain() {
+    let body = "sink = x; ".repeat(400);
+    let project = Project::new();
+    project
+        .write("work.c", format!("volatile int sink;\nvoid once(int x) {{ {body} }}\nvoid twice(int x) {{ {body} }}"));
+    let main = "void once(int), twice(int);\nint main(int n, char **v) {\n  twice(0);\n  \
+                for (int i = 0; i < n; i++) {\n    once(i);\n    twice(i);\n  }\n}\n";
+    project.write("main.c", main).stdout("INLAY_GROWTH=0 inlay cc -O2 main.c work.c -o app");
+    let parts = ["`twice` is too large to inline", "6 |     twice(i);\n  |     ^^^^^ in `main`"];
+    let text = project.expect("inlay explain app --kind too-large", 0, &parts).stdout;
+    assert!(!text.contains("once"), "{text}");
+    #[cfg(target_arch = "x86_64")]
+    project.expect("inlay check app --inlined twice --in main", 1, &["main.c:6:5", "too large to inline"]);
 }

@@ -1,9 +1,14 @@
 //! Chooses the findings to show, merges those of one source site, and ranks the sites.
 
 use crate::number::{counted, percent, rounded};
-use inlay_report::{Finding, Name, Outcome, Report, Span};
+use inlay_report::{Finding, Name, Outcome, Reason, Report, Span};
+use inlay_settings::Pass;
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
+use strum::IntoEnumIterator;
+
+/// An entry with less than this share of its side comes after all others, whoever wrote the code.
+const MINOR_SHARE: f64 = 0.03;
 
 /// Which findings to show. Each list that is not empty must have a match.
 #[derive(Default)]
@@ -52,21 +57,28 @@ pub(crate) struct Entry<'a> {
     pub others: Vec<&'a Finding>,
     /// How many findings have the entry's own outcome.
     pub copies: usize,
-    /// The sum over all findings on the entry's side.
+    /// The sum over the findings on the entry's side, of the pass for which it is largest.
     pub weight: f64,
     pub hot: bool,
     pub library: bool,
 }
 
+/// What a change to the source could win. Nothing, where Inlay found that the rewrite would not pay.
+fn stake(finding: &Finding) -> f64 {
+    if finding.outcome == Outcome::Missed(Reason::TooLittleGain) { 0.0 } else { finding.weight }
+}
+
 impl<'a> Entry<'a> {
     fn merge(mut findings: Vec<&'a Finding>) -> Self {
         let side = |done| findings.iter().filter(move |finding| finding.outcome.is_done() == done);
-        let weight_of = |done| side(done).fold(0.0, |sum, finding| sum + finding.weight);
+        // Copies of a site add up, but two passes that look at it speak of the same instructions.
+        let weight_in = |done, pass| side(done).filter(|it| it.pass == pass).fold(0.0, |sum, it| sum + stake(it));
+        let weight_of = |done| Pass::iter().map(|pass| weight_in(done, pass)).fold(0.0, f64::max);
         let done = side(true).next().is_some() && weight_of(true) >= weight_of(false);
         let (weight, hot) = (weight_of(done), side(done).any(|finding| finding.hot));
 
         let off_side = |finding: &Finding| finding.outcome.is_done() != done;
-        findings.sort_by(|a, b| off_side(a).cmp(&off_side(b)).then(b.weight.total_cmp(&a.weight)));
+        findings.sort_by(|a, b| off_side(a).cmp(&off_side(b)).then(stake(b).total_cmp(&stake(a))));
         let finding = findings[0];
         let is_same = |a: &Finding, b: &Finding| a.outcome.name() == b.outcome.name() && off_side(a) == off_side(b);
         let copies = findings.iter().filter(|other| is_same(finding, other)).count();
@@ -104,11 +116,11 @@ pub(crate) struct Side<'a> {
 
 impl<'a> Side<'a> {
     fn new(mut entries: Vec<Entry<'a>>, limit: usize) -> Self {
-        // A library's hot site matters more than the user's cold one.
-        let class = |entry: &Entry| (!entry.hot, entry.library);
+        let weight = entries.iter().fold(0.0, |sum, entry| sum + entry.weight);
+        // A library's costly site matters more than the user's cheap one.
+        let class = |entry: &Entry| (entry.weight < MINOR_SHARE * weight, entry.library);
         entries.sort_by(|a, b| class(a).cmp(&class(b)).then(b.weight.total_cmp(&a.weight)));
         let (sites, hot_sites) = (entries.len(), entries.iter().filter(|entry| entry.hot).count());
-        let weight = entries.iter().fold(0.0, |sum, entry| sum + entry.weight);
         entries.truncate(limit);
         Self { shown: entries, sites, hot_sites, weight }
     }
