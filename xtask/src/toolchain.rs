@@ -11,7 +11,7 @@ use std::{env, fs};
 /// The options that all tasks share.
 #[derive(clap::Args)]
 pub struct Places {
-    /// The `inlay` executable, with `cargo-inlay` beside it [default: built from this checkout]
+    /// The `inlay` executable, with `inlay-cc` and `cargo-inlay` beside it [default: built from this checkout]
     #[arg(long, value_name = "PATH")]
     pub inlay: Option<PathBuf>,
     /// Where sources and builds are kept [default: target/bench]
@@ -60,10 +60,11 @@ impl Toolchain {
             Some(path) => path.to_owned(),
             None => build_inlay()?,
         };
-        let originals = [executable.clone(), executable.with_file_name("cargo-inlay")];
+        let names = ["inlay", "inlay-cc", "cargo-inlay"];
+        let originals = names.map(|name| executable.with_file_name(name));
         let dir = cache.join("tools").join(format!("inlay-{}", cache::key_of_files(&originals)?));
         cache::once(&dir, || {
-            for (original, name) in originals.iter().zip(["inlay", "cargo-inlay"]) {
+            for (original, name) in originals.iter().zip(names) {
                 fs::copy(original, dir.join(name))?;
             }
             Ok(())
