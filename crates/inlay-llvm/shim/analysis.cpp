@@ -48,15 +48,12 @@ double inlay_edge_probability(Host *host, BasicBlock *block, unsigned successor)
   return double(probability.getNumerator()) / probability.getDenominator();
 }
 
-uint8_t inlay_mod_ref(Host *host, Instruction *inst, Instruction *access, bool use_scopes) {
+uint8_t inlay_mod_ref(Host *host, Instruction *inst, Instruction *access) {
   MemoryLocation location = MemoryLocation::get(access);
-  if (!use_scopes)
-    location.AATags.Scope = location.AATags.NoAlias = nullptr;
-  return uint8_t(host->get<AAManager>(inst->getFunction()).getModRefInfo(inst, location));
-}
-
-uint8_t inlay_call_mod_ref(Host *host, Instruction *inst, CallBase *call) {
-  return uint8_t(host->get<AAManager>(inst->getFunction()).getModRefInfo(inst, call));
+  location.AATags.Scope = location.AATags.NoAlias = nullptr;
+  BatchAAResults aliasing(host->get<AAManager>(inst->getFunction()));
+  aliasing.enableCrossIterationMode();
+  return uint8_t(aliasing.getModRefInfo(inst, location));
 }
 
 bool inlay_is_dereferenceable(Host *host, Value *pointer, uint64_t size, Instruction *at) {
@@ -82,13 +79,6 @@ Text inlay_inline_obstacle(Host *host, CallBase *call) {
   auto decision = getAttributeBasedInliningDecision(*call, callee, host->get<TargetIRAnalysis>(callee), library);
   InlineResult result = decision ? *decision : isInlineViable(*callee);
   return result.isSuccess() ? StringRef() : StringRef(result.getFailureReason());
-}
-
-bool inlay_inline_cost(Host *host, CallBase *call, int *cost) {
-  auto assumptions = [&](Function &function) -> AssumptionCache & { return host->get<AssumptionAnalysis>(&function); };
-  auto estimate = getInliningCostEstimate(*call, host->get<TargetIRAnalysis>(call->getCalledFunction()), assumptions);
-  *cost = estimate.value_or(0) / InlineConstants::getInstrCost();
-  return estimate.has_value();
 }
 
 ScalarEvolution *inlay_evolution(Host *host, Function *function) {

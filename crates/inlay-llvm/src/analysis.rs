@@ -30,14 +30,6 @@ impl Module {
         assert!(call.callee().is_some_and(Function::has_body));
         Some(llvm!(ffi::inlay_inline_obstacle(self.host, call.raw()).read())).filter(|reason| !reason.is_empty())
     }
-
-    /// The instructions that inlining this call would add, after what its arguments fold. Negative for a callee that
-    /// would then be deleted.
-    pub fn inline_cost(&self, call: Call) -> Option<i32> {
-        assert!(call.callee().is_some_and(Function::has_body));
-        let mut cost = 0;
-        llvm!(ffi::inlay_inline_cost(self.host, call.raw(), &mut cost)).then_some(cost)
-    }
 }
 
 impl<'m> Analysis<'m> {
@@ -79,22 +71,11 @@ impl<'m> Analysis<'m> {
         llvm!(ffi::inlay_edge_probability(self.host(), block.0, ffi::count(successor)))
     }
 
-    /// What `inst` may do to the memory that a load or store touches. Alias scopes hold only within one run of the
-    /// code that declares them, so this ignores them.
+    /// What `inst` may do to the memory that a load or store touches, in the same iteration of a loop or in another.
+    /// Alias scopes hold only within one run of the code that declares them, so this ignores them.
     pub fn access_to(self, inst: Inst<'m>, access: Inst<'m>) -> Access {
         assert!(access.access().is_some());
-        Access::from_bits(llvm!(ffi::inlay_mod_ref(self.host(), inst.raw(), access.raw(), false)))
-    }
-
-    /// As [`Self::access_to`], for two instructions within the same run of every alias scope.
-    pub fn scoped_access_to(self, inst: Inst<'m>, access: Inst<'m>) -> Access {
-        assert!(access.access().is_some());
-        Access::from_bits(llvm!(ffi::inlay_mod_ref(self.host(), inst.raw(), access.raw(), true)))
-    }
-
-    /// What `inst` may do to any memory that `call` touches.
-    pub fn access_to_call(self, inst: Inst<'m>, call: Call<'m>) -> Access {
-        Access::from_bits(llvm!(ffi::inlay_call_mod_ref(self.host(), inst.raw(), call.raw())))
+        Access::from_bits(llvm!(ffi::inlay_mod_ref(self.host(), inst.raw(), access.raw())))
     }
 
     pub fn is_dereferenceable(self, pointer: Value<'m>, size: u64, at: Inst<'m>) -> bool {

@@ -168,12 +168,17 @@ impl<'e> Editor<'e> {
         }
     }
 
-    /// Changes the function and its direct calls alike.
     pub fn set_convention(&self, function: Function<'e>, convention: Convention) {
         llvm!(LLVMSetFunctionCallConv(function.raw(), convention.0));
-        for call in function.callers() {
-            llvm!(LLVMSetInstructionCallConv(call.raw(), convention.0));
-        }
+    }
+
+    pub fn set_call_convention(&self, call: Call<'e>, convention: Convention) {
+        llvm!(LLVMSetInstructionCallConv(call.raw(), convention.0));
+    }
+
+    pub fn remove_property(&self, function: Function<'e>, key: &str) {
+        let index = Slot::Function.index();
+        llvm!(LLVMRemoveStringAttributeAtIndex(function.raw(), index, key.as_ptr().cast(), count(key.len())));
     }
 
     /// Says that the callee does not touch the caller's stack slots, or takes that back.

@@ -1,7 +1,7 @@
 use crate::ffi::{self, Text, non_null};
 use crate::value::subkind;
 use crate::{Block, Call, Inst, Location, Type, Value};
-use llvm_sys::{LLVMAttributeFunctionIndex, LLVMAttributeReturnIndex, LLVMCallConv, core::*};
+use llvm_sys::{LLVMAttributeFunctionIndex, LLVMAttributeReturnIndex, LLVMCallConv, LLVMLinkage, core::*};
 use std::iter::successors;
 
 subkind!(Function of Value);
@@ -66,12 +66,14 @@ impl<'m> Function<'m> {
 
     /// Whether the linker or the loader may put a different function in its place.
     pub fn is_interposable(self) -> bool {
-        llvm!(ffi::inlay_is_interposable(self.raw()))
+        let is_external = llvm!(LLVMGetLinkage(self.raw())) == LLVMLinkage::LLVMExternalLinkage;
+        // LLVM lets itself forget that what a shared library exports can be replaced.
+        llvm!(ffi::inlay_is_interposable(self.raw())) || (is_external && self.has_body() && !self.is_dso_local())
     }
 
     /// Whether this very body runs, and not another compiler's version of the same source.
     pub fn is_exact(self) -> bool {
-        llvm!(ffi::inlay_is_exact(self.raw()))
+        llvm!(ffi::inlay_is_exact(self.raw())) && !self.is_interposable()
     }
 
     /// Whether only this module can name it.

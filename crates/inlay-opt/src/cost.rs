@@ -58,6 +58,7 @@ pub fn is_real(call: Call) -> bool {
     match call.intrinsic() {
         Some("memcpy" | "memmove" | "memset") => call.operand(2).as_integer().is_none_or(|bytes| bytes > INLINE_BYTES),
         Some("sin" | "cos" | "tan" | "exp" | "exp2" | "exp10" | "log" | "log2" | "log10" | "pow" | "powi") => true,
+        Some("asin" | "acos" | "atan" | "atan2" | "sinh" | "cosh" | "tanh" | "sincos") => true,
         Some(_) => false,
         None => !call.target().is_assembly(),
     }

@@ -44,6 +44,7 @@ const STEPS: &[Step] = &[
     Run(Pass::Unswitch, unswitch::run, 7, |_, _| ()),
     Run(Pass::Capacity, capacity::run, 2, tidy::folds),
     Always("signatures", |module, _| tidy::signatures(module)),
+    Always("limits", |module, _| inline::hold_back_llvm(module)),
     Always("findings", |module, cx| {
         cx.begin(Pass::Inline, 0);
         remaining::run(module, cx);

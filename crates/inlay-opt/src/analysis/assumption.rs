@@ -15,10 +15,22 @@ pub struct Assumption<'m> {
 impl<'m> Assumption<'m> {
     /// `blocks` are in reverse postorder. Each fact is a value and the constant that it equals.
     pub fn new(blocks: &[Block<'m>], facts: impl IntoIterator<Item = (Value<'m>, Value<'m>)>) -> Self {
+        let (facts, mut reached): (FxHashMap<_, _>, _) =
+            (facts.into_iter().collect(), FxHashSet::from_iter([blocks[0]]));
+        loop {
+            let mut this = Self::walk(blocks, facts.clone(), &mut reached);
+            // A cycle with two entries may lead back to a block that the walk had passed over.
+            if blocks.iter().filter(|block| reached.contains(block)).count() == this.live.len() {
+                this.drop_unused(blocks);
+                return this;
+            }
+        }
+    }
+
+    fn walk(blocks: &[Block<'m>], known: FxHashMap<Value<'m>, Value<'m>>, reached: &mut FxHashSet<Block<'m>>) -> Self {
         let (edges, live, gone) = Default::default();
-        let mut this = Self { known: facts.into_iter().collect(), edges, live, gone };
+        let mut this = Self { known, edges, live, gone };
         let mut ahead: FxHashSet<_> = blocks.iter().copied().collect();
-        let mut reached = FxHashSet::from_iter([blocks[0]]);
         for &block in blocks {
             if reached.contains(&block) {
                 this.live.push(block);
@@ -31,7 +43,6 @@ impl<'m> Assumption<'m> {
             }
             ahead.remove(&block);
         }
-        this.drop_unused(blocks);
         this
     }
 

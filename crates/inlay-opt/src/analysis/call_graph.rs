@@ -1,46 +1,73 @@
 //! Who calls whom, and which functions are recursive.
 
-use super::targets;
-use inlay_llvm::{Function, Module};
+use super::targets::{self, Guesses};
+use inlay_llvm::{Call, Function, FunctionId, Module};
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
-/// The defined functions in groups that call one another in a cycle, callees first. It follows direct calls, and
-/// indirect ones whose targets are all known.
-pub fn bottom_up(module: &Module) -> Vec<Vec<Function<'_>>> {
+/// Functions that call one another in a cycle, or one that is in no cycle.
+pub struct Group<'m> {
+    pub functions: Vec<Function<'m>>,
+    pub is_cycle: bool,
+}
+
+/// The defined functions, callees first. It follows direct calls, and indirect ones whose targets are all known.
+pub fn bottom_up(module: &Module) -> Vec<Group<'_>> {
+    groups(module, |call| targets::all_of(module, call).unwrap_or_default())
+}
+
+pub fn callees_first(module: &Module) -> Vec<Function<'_>> {
+    bottom_up(module).into_iter().flat_map(|group| group.functions).collect()
+}
+
+fn groups<'m>(module: &'m Module, callees: impl Fn(Call<'m>) -> Vec<Function<'m>>) -> Vec<Group<'m>> {
     let mut graph = DiGraph::<Function, ()>::new();
     let nodes: FxHashMap<_, _> = module.definitions().map(|function| (function, graph.add_node(function))).collect();
     for caller in module.definitions() {
-        for callee in caller.calls().filter_map(|call| targets::all_of(module, call)).flatten() {
-            if let Some(&node) = nodes.get(&callee) {
-                graph.add_edge(nodes[&caller], node, ());
-            }
+        for &node in caller.calls().flat_map(&callees).filter_map(|callee| nodes.get(&callee)) {
+            graph.add_edge(nodes[&caller], node, ());
         }
     }
-    let groups = petgraph::algo::kosaraju_scc(&graph);
-    groups.into_iter().map(|group| group.into_iter().map(|node| graph[node]).collect()).collect()
+    let group = |members: Vec<_>| Group {
+        is_cycle: members.len() > 1 || graph.contains_edge(members[0], members[0]),
+        functions: members.into_iter().map(|node| graph[node]).collect(),
+    };
+    petgraph::algo::kosaraju_scc(&graph).into_iter().map(group).collect()
 }
 
 pub fn calls_itself(function: Function) -> bool {
     function.calls().any(|call| call.callee() == Some(function))
 }
 
-/// The cycles of calls, by member. It outlives edits, which never join two of them.
-pub struct Cycles(FxHashMap<inlay_llvm::FunctionId, usize>);
+/// The cycles of calls, by member, with guesses for indirect calls. It outlives edits, which never join two of them.
+pub struct Cycles {
+    members: FxHashMap<FunctionId, usize>,
+    sizes: Vec<usize>,
+}
 
 impl Cycles {
     pub fn of(module: &Module) -> Self {
-        let cycles = bottom_up(module).into_iter().filter(|group| group.len() > 1 || calls_itself(group[0]));
-        let members =
-            |(index, group): (usize, Vec<Function>)| group.iter().map(|it| (it.id(), index)).collect::<Vec<_>>();
-        Self(cycles.enumerate().flat_map(members).collect())
+        let guesses = Guesses::new(module);
+        let groups =
+            groups(module, |call| if call.is_indirect() { guesses.of(call) } else { Vec::from_iter(call.callee()) });
+        let mut cycles = Self { members: FxHashMap::default(), sizes: Vec::new() };
+        for Group { functions, .. } in groups.into_iter().filter(|group| group.is_cycle) {
+            cycles.members.extend(functions.iter().map(|function| (function.id(), cycles.sizes.len())));
+            cycles.sizes.push(functions.len());
+        }
+        cycles
+    }
+
+    /// How many functions the cycle has that this one is in, or 0.
+    pub fn size_around(&self, function: Function) -> usize {
+        self.members.get(&function.id()).map_or(0, |&cycle| self.sizes[cycle])
     }
 
     pub fn contains(&self, function: Function) -> bool {
-        self.0.contains_key(&function.id())
+        self.size_around(function) > 0
     }
 
     pub fn joins(&self, a: Function, b: Function) -> bool {
-        self.0.get(&a.id()).is_some_and(|cycle| self.0.get(&b.id()) == Some(cycle))
+        self.members.get(&a.id()).is_some_and(|cycle| self.members.get(&b.id()) == Some(cycle))
     }
 }

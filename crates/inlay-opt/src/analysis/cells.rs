@@ -1,7 +1,8 @@
 //! Cells: the scalars at fixed addresses that a loop keeps reading, and what else in the loop may touch them.
 
+use super::effects;
 use super::loops::Body;
-use super::{effects, reach};
+use super::reach::Reach;
 use crate::site::span_of;
 use inlay_llvm::{Access, Block, Inst, Opcode, Slot, Type, Value};
 use inlay_report::Reason;
@@ -16,6 +17,9 @@ const MOST_CANDIDATES: usize = 48;
 /// A load that runs in fewer iterations is not worth a register.
 const LEAST_SHARE: f64 = 0.1;
 
+/// A cell may wait for the old loop to touch it only if this share of iterations do.
+const LEAST_SHARE_TO_AWAIT: f64 = 0.5;
+
 /// How far ahead in the same object an access may be, to show that a cell exists.
 const FARTHEST_WITNESS: i64 = 4096;
 
@@ -26,12 +30,19 @@ pub struct Cell<'m> {
     pub size: i64,
     /// The first is a load or a store that fixes the type.
     pub accesses: Vec<Inst<'m>>,
-    /// The loop touches the cell if these invariant conditions have these outcomes, and never otherwise.
-    pub given: Vec<(Value<'m>, bool)>,
+    pub presence: Presence<Value<'m>>,
     /// Stores and copies that may overwrite it.
     pub writers: Vec<Inst<'m>>,
     /// Loads that may read it, if it is written. None if something else may look at it, such as a call.
     pub readers: Option<Vec<Inst<'m>>>,
+}
+
+/// Why loading a cell ahead of the loop cannot fault.
+pub enum Presence<V> {
+    /// The loop touches the cell if these invariant conditions have these outcomes, and never otherwise.
+    Given(Vec<(V, bool)>),
+    /// The old loop runs until it has touched the cell.
+    Awaited,
 }
 
 impl<'m> Cell<'m> {
@@ -135,13 +146,18 @@ impl<'a, 'm> Survey<'a, 'm> {
             inst.plain_access().is_some_and(|(address, ty)| ty == load.ty() && self.place(address) == (base, offset))
         };
         let (accesses, others): (Vec<_>, Vec<_>) = self.common.iter().copied().partition(is_access);
-        let mut cell =
-            Cell { base, offset, size, accesses, given: Vec::new(), writers: Vec::new(), readers: Some(Vec::new()) };
+        let (presence, writers, readers) = (Presence::Awaited, Vec::new(), Some(Vec::new()));
+        let mut cell = Cell { base, offset, size, accesses, presence, writers, readers };
         let is_private = base.as_global().is_some_and(effects::is_private);
         for other in others {
             self.weigh_in(&mut cell, other, is_private)?;
         }
-        cell.given = self.conditions_for_safe_load(&cell).ok_or(Reason::MayFault)?;
+        let share: f64 = cell.accesses.iter().map(|access| self.body.share(access.block())).sum();
+        match self.conditions_for_safe_load(&cell) {
+            Some(given) => cell.presence = Presence::Given(given),
+            None if self.body.is_invariant(base) && share >= LEAST_SHARE_TO_AWAIT => {}
+            None => return Err(Reason::MayFault),
+        }
         Ok(cell)
     }
 
@@ -187,9 +203,7 @@ impl<'a, 'm> Survey<'a, 'm> {
     }
 
     fn conditions_for_safe_load(&self, cell: &Cell<'m>) -> Option<Vec<(Value<'m>, bool)>> {
-        let header = self.body.header();
-        let shows_cell = |inst| self.shows_to_exist(inst, cell);
-        if self.is_always_there(cell) || reach::surely_meets(header, &[], &shows_cell) {
+        if self.is_always_there(cell) || self.is_surely_touched(cell, &[]) {
             return Some(Vec::new());
         }
         let mut given = self.conditions_of(cell.accesses[0].block());
@@ -197,7 +211,32 @@ impl<'a, 'm> Survey<'a, 'm> {
             let also = self.conditions_of(access.block());
             given.retain(|condition| also.contains(condition));
         }
-        (!given.is_empty() && reach::surely_meets(header, &given, &shows_cell)).then_some(given)
+        (!given.is_empty() && self.is_surely_touched(cell, &given)).then_some(given)
+    }
+
+    /// The address and the conditions are worked out from other cells before any overlap is ruled out. They are those
+    /// of the old loop only if nothing on its way there may overwrite those cells.
+    fn is_surely_touched(&self, cell: &Cell<'m>, given: &[(Value<'m>, bool)]) -> bool {
+        let sources = self.sources(given.iter().map(|&(condition, _)| condition).chain([cell.base]).collect());
+        let is_obstacle = |inst: Inst<'m>| {
+            let may_overwrite = |source: &&Cell<'m>| source.writers.contains(&inst) || !self.common.contains(&inst);
+            inst.may_write() && sources.iter().any(may_overwrite)
+        };
+        let is_goal = |inst| self.shows_to_exist(inst, cell);
+        Reach { body: self.body, given, is_obstacle: &is_obstacle, is_goal: &is_goal }.is_sure()
+    }
+
+    /// The cells that these steady values are computed from.
+    fn sources(&self, mut pending: Vec<Value<'m>>) -> Vec<&Cell<'m>> {
+        let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
+        while let Some(value) = pending.pop() {
+            let Some(inst) = value.as_inst().filter(|_| self.body.of.defines(value) && seen.insert(value)) else {
+                continue;
+            };
+            found.extend(self.cells.iter().find(|cell| cell.accesses.contains(&inst)));
+            pending.extend(inst.operands());
+        }
+        found
     }
 
     fn is_always_there(&self, cell: &Cell<'m>) -> bool {

@@ -38,3 +38,9 @@ pub fn may_forward(function: Function) -> bool {
     !(0..function.parameters().len()).any(is_special)
         && [Convention::C, Convention::FAST].contains(&function.convention())
 }
+
+/// Whether such a tail call becomes a jump.
+pub fn may_jump_on(function: Function) -> bool {
+    function.parameters().filter(|it| !it.ty().is_float()).count() <= crate::cost::ARGUMENT_REGISTERS
+        && function.property("disable-tail-calls").is_none_or(|value| value != "true")
+}

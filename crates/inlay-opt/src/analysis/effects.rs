@@ -3,8 +3,9 @@
 //! A summary describes behaviour, so it stays true while its function is optimized. It is wrong only once a signature
 //! changes, which is why module passes remove the oracle. A function made later has no summary, and may do anything.
 
+use super::call_graph::{self, Group};
 use super::library::{self, Reach};
-use super::{call_graph, targets};
+use super::targets;
 use indexmap::IndexMap;
 use inlay_llvm::{
     Access, AliasOracle, AliasQuery, Block, Call, Function, FunctionId, Global, GlobalId, Inst, Module, Opcode,
@@ -67,13 +68,12 @@ impl Effects {
     pub fn of(module: &Module) -> Self {
         let private = module.globals().filter(|&global| is_private(global)).map(Global::id).collect();
         let mut effects = Self { summaries: FxHashMap::default(), private };
-        for mut group in call_graph::bottom_up(module) {
-            let is_recursive = group.len() > 1 || call_graph::calls_itself(group[0]);
+        for Group { functions: mut group, is_cycle } in call_graph::bottom_up(module) {
             // `setjmp` lets a path that seems to leave come back.
             group.retain(|it| it.is_exact() && !it.has("naked") && !it.calls().any(|call| call.has("returns_twice")));
             effects.summaries.extend(group.iter().map(|function| (function.id(), Summary::default())));
             let mut grow = || group.iter().filter(|&&function| effects.update(module, function)).count() > 0;
-            if !(0..MOST_ROUNDS).any(|_| !grow() || !is_recursive) {
+            if !(0..MOST_ROUNDS).any(|_| !grow() || !is_cycle) {
                 group.iter().for_each(|function| drop(effects.summaries.remove(&function.id())));
             }
         }

@@ -49,7 +49,7 @@ impl Hotness {
     pub fn of(module: &Module) -> Self {
         let is_measured = module.definitions().any(|function| function.entry_count().is_some_and(|count| count > 0));
         let mut hotness = Self { is_measured, ..Self::default() };
-        let functions: Vec<_> = call_graph::bottom_up(module).into_iter().flatten().rev().collect();
+        let functions: Vec<_> = call_graph::callees_first(module).into_iter().rev().collect();
         let frequencies: Vec<_> = functions.iter().map(|&function| hotness.frequencies(module, function)).collect();
         let entries = match is_measured {
             true => functions.iter().map(|function| function.entry_count().unwrap_or(0) as f64).collect(),

@@ -1,6 +1,6 @@
 //! What the C, C++ and Rust libraries' functions are for, and what LLVM's attributes leave unsaid about them.
 
-use inlay_llvm::Function;
+use inlay_llvm::{Function, Module};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -80,4 +80,19 @@ pub fn is_math(function: Function) -> bool {
     let name = function.name();
     let is_known = |name: &str| NAMES.contains(&name);
     !function.has_body() && (is_known(&name) || name.strip_suffix(['f', 'l']).is_some_and(is_known))
+}
+
+/// Whether the program sets the rounding mode or looks at the exception flags, which math functions read and write.
+pub fn uses_float_modes(module: &Module) -> bool {
+    const NAMES: [&str; 8] = [
+        "fesetround",
+        "fesetenv",
+        "feupdateenv",
+        "feclearexcept",
+        "feholdexcept",
+        "fetestexcept",
+        "llvm.set.rounding",
+        "llvm.x86.sse.ldmxcsr",
+    ];
+    NAMES.iter().any(|name| module.function(name).is_some())
 }

@@ -3,11 +3,20 @@
 use super::assumption::Assumption;
 use super::copying::{may_copy, may_copy_block};
 use crate::cost;
-use inlay_llvm::{Analysis, Block, Inst, Loop, Opcode, Value};
+use inlay_llvm::{Analysis, Block, Function, Inst, Loop, Opcode, Value};
+use rustc_hash::FxHashMap;
 
 pub fn edge_frequency<'m>(analysis: Analysis<'m>, from: Block<'m>, to: Block<'m>) -> f64 {
     let edges = from.successors().enumerate().filter(|&(_, successor)| successor == to);
     analysis.frequency(from) * edges.map(|(index, _)| analysis.edge_probability(from, index)).sum::<f64>()
+}
+
+/// An edge of each cycle, also of those with two entries, which are no loops to LLVM.
+pub fn back_edges(function: Function) -> Vec<(Block, Block)> {
+    let order = function.entry().reverse_postorder(|_| true);
+    let places: FxHashMap<_, _> = order.iter().copied().zip(0..).collect();
+    let edges = order.iter().flat_map(|&from| from.successors().map(move |to| (from, to)));
+    edges.filter(|(from, to)| places[to] <= places[from]).collect()
 }
 
 /// A loop with its blocks listed.

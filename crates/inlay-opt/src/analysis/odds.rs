@@ -68,7 +68,7 @@ impl<'m> Odds<'m> {
             odds.sure.insert(function, deeds);
             odds.calls_to_allocation.extend((deeds == ALLOCATES).then_some((function, 0)));
         }
-        let functions: Vec<_> = call_graph::bottom_up(module).into_iter().flatten().collect();
+        let functions = call_graph::callees_first(module);
         // The second round is for cycles, whose members come in no useful order.
         for &function in functions.iter().chain(&functions) {
             let order = function.entry().reverse_postorder(|_| true);

@@ -1,52 +1,63 @@
 //! Whether something is sure to happen once a loop is entered. That is what allows a load to move ahead of it.
 
 use super::effects;
+use super::loops::Body;
 use crate::cost;
-use inlay_llvm::{Block, Inst, Value};
+use inlay_llvm::{Block, Inst, Opcode, Value};
 use rustc_hash::FxHashMap;
 
 /// A search gives up after so many blocks.
 const MOST_BLOCKS: usize = 200;
 
-/// Whether every path from the start of `from` meets an instruction that `is_goal` accepts, with no call, no
-/// synchronization and no cycle on the way, given these outcomes of conditions.
-pub fn surely_meets<'m>(from: Block<'m>, given: &[(Value<'m>, bool)], is_goal: &dyn Fn(Inst<'m>) -> bool) -> bool {
-    Search { given, is_goal, answers: FxHashMap::default() }.meets(from)
+/// A search along every path from a loop's header. A call that writes, synchronization and a cycle all end it.
+pub struct Reach<'a, 'm> {
+    pub body: &'a Body<'m>,
+    /// Conditions whose outcomes are known.
+    pub given: &'a [(Value<'m>, bool)],
+    /// What else must not lie on the way.
+    pub is_obstacle: &'a dyn Fn(Inst<'m>) -> bool,
+    pub is_goal: &'a dyn Fn(Inst<'m>) -> bool,
 }
 
-struct Search<'a, 'm> {
-    given: &'a [(Value<'m>, bool)],
-    is_goal: &'a dyn Fn(Inst<'m>) -> bool,
-    answers: FxHashMap<Block<'m>, bool>,
+pub fn surely_meets<'m>(body: &Body<'m>, is_goal: &dyn Fn(Inst<'m>) -> bool) -> bool {
+    Reach { body, given: &[], is_obstacle: &|_| false, is_goal }.is_sure()
 }
 
-impl<'m> Search<'_, 'm> {
-    fn meets(&mut self, block: Block<'m>) -> bool {
-        if let Some(&answer) = self.answers.get(&block) {
+impl<'m> Reach<'_, 'm> {
+    pub fn is_sure(&self) -> bool {
+        self.meets(self.body.header(), &mut FxHashMap::default())
+    }
+
+    fn meets(&self, block: Block<'m>, answers: &mut FxHashMap<Block<'m>, bool>) -> bool {
+        if let Some(&answer) = answers.get(&block) {
             return answer;
         }
-        self.answers.insert(block, false);
-        let answer = self.answers.len() <= MOST_BLOCKS && self.meets_in_or_after(block);
-        self.answers.insert(block, answer);
+        answers.insert(block, false);
+        // Round an outer loop, the same names stand for other values.
+        let goes_round = block != self.body.header() && self.body.analysis.dominates(block, self.body.header());
+        let answer = !goes_round && answers.len() <= MOST_BLOCKS && self.meets_in_or_after(block, answers);
+        answers.insert(block, answer);
         answer
     }
 
-    fn meets_in_or_after(&mut self, block: Block<'m>) -> bool {
+    fn meets_in_or_after(&self, block: Block<'m>, answers: &mut FxHashMap<Block<'m>, bool>) -> bool {
         for inst in block.insts().filter(|inst| !inst.is_terminator() || inst.as_call().is_some()) {
             if (self.is_goal)(inst) {
                 return true;
             }
-            // A call that writes could map or unmap the memory in question.
-            let may_remap = cost::is_real_call(inst) && inst.may_write();
-            if !inst.always_continues() || effects::synchronizes(inst) || may_remap {
+            if !inst.always_continues() || may_remap(inst) || (self.is_obstacle)(inst) {
                 return false;
             }
         }
-        let condition =
-            block.terminator().condition().filter(|_| block.terminator().opcode() == inlay_llvm::Opcode::Branch);
+        let condition = block.terminator().condition().filter(|_| block.terminator().opcode() == Opcode::Branch);
         match self.given.iter().find(|&&(given, _)| Some(given) == condition) {
-            Some(&(_, outcome)) => self.meets(block.successor(usize::from(!outcome))),
-            None => block.successors().len() > 0 && block.successors().all(|next| self.meets(next)),
+            Some(&(_, outcome)) => self.meets(block.successor(usize::from(!outcome)), answers),
+            None => block.successors().len() > 0 && block.successors().all(|next| self.meets(next, answers)),
         }
     }
+}
+
+/// Whether memory may appear or disappear here, in this thread or by leave of another.
+pub fn may_remap(inst: Inst) -> bool {
+    effects::synchronizes(inst) || (cost::is_real_call(inst) && inst.may_write())
 }

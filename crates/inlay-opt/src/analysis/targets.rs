@@ -7,6 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// How many values one search for a pointer's origin visits.
 const MOST_STEPS: usize = 64;
 
+/// Guesses stop at this many targets, which keeps their total linear in the program.
+const MOST_GUESSES: usize = 256;
+
 /// Every function that the call can reach, if that is known.
 pub fn all_of<'m>(module: &'m Module, call: Call<'m>) -> Option<Vec<Function<'m>>> {
     if !call.is_indirect() {
@@ -50,7 +53,7 @@ fn origins(pointer: Value, through_calls: bool) -> Option<Vec<Value>> {
         if !seen.insert(value) || value.is_zero() {
             continue;
         }
-        if seen.len() > MOST_STEPS {
+        if seen.len() > MOST_STEPS || pending.len() > MOST_STEPS * 4 {
             return None;
         }
         let callee = value.as_inst().and_then(Inst::as_call).and_then(Call::callee).filter(|callee| callee.has_body());
@@ -159,9 +162,9 @@ impl<'m> Guesses<'m> {
         }
         found.retain(|function| function.signature() == call.signature());
         if found.is_empty() {
-            found.extend(self.by_signature.get(&call.signature()).into_iter().flatten());
+            found.extend(self.by_signature.get(&call.signature()).into_iter().flatten().take(MOST_GUESSES));
         }
-        found.into_iter().collect()
+        found.into_iter().take(MOST_GUESSES).collect()
     }
 
     fn stored_at(&self, call: Call<'m>, slot: Value<'m>) -> Vec<Function<'m>> {
@@ -170,10 +173,15 @@ impl<'m> Guesses<'m> {
             base.underlying_object().as_global().and_then(|it| self.by_global.get_key_value(&it))
         {
             let fits = |at: Option<i64>| base != global.value() || at.is_none_or(|at| at == offset);
-            return stored.iter().filter(|(at, _)| fits(*at)).map(|&(_, function)| function).collect();
+            return stored
+                .iter()
+                .filter(|(at, _)| fits(*at))
+                .map(|&(_, function)| function)
+                .take(MOST_GUESSES)
+                .collect();
         }
         let key = (offset, call.signature());
         let methods = self.by_method.get(&key).filter(|_| is_virtual(call));
-        methods.or(self.by_field.get(&key)).into_iter().flatten().copied().collect()
+        methods.or(self.by_field.get(&key)).into_iter().flatten().copied().take(MOST_GUESSES).collect()
     }
 }

@@ -5,6 +5,7 @@
 //! for neither. The callee keeps its convention and its address. It must not unwind, because the unwinder does not
 //! restore the extra registers.
 
+use crate::analysis::call_graph::Cycles;
 use crate::context::{Bargain, Context};
 use crate::cost;
 use crate::site::symbol;
@@ -22,18 +23,15 @@ const WRAPPER_TIME: f64 = 22.0;
 /// LLVM may yet inline a smaller callee.
 const SMALLEST_CALLEE: u32 = 50;
 
-/// A wrapper on a cycle this short would deepen a recursion's stack too much.
-const SHORT_CYCLE: u32 = 3;
-
 pub fn run(module: &mut Module, cx: &mut Context) {
     if !module.target_triple().starts_with("x86_64") {
         return;
     }
-    let mut wrappers: FxHashMap<FunctionId, FunctionId> = FxHashMap::default();
+    let (cycles, mut wrappers) = (Cycles::of(module), FxHashMap::default());
     for function in cx.functions(module) {
         let mut chosen = Vec::new();
         let analysis = module.analyze(module.get(&function));
-        for (calls, gain) in rare_calls(cx, analysis) {
+        for (calls, gain) in rare_calls(cx, analysis, &cycles) {
             let Ok(bargain) = cx.weigh(Bargain { added: 6 * calls.len() as u32, gain }) else { continue };
             for &call in &calls {
                 let site = crate::site::Site::new(analysis.function, crate::site::location_of(call.inst()), gain / 4.0);
@@ -47,11 +45,12 @@ pub fn run(module: &mut Module, cx: &mut Context) {
         for (call, callee, site, bargain) in chosen {
             module.edit(|edit| {
                 let call = edit.get(&call).as_call().expect("a call");
-                let wrapper = wrappers
-                    .entry(callee.clone())
+                // Which vector registers the wrapper saves depends on the processor.
+                let wrapper: &FunctionId = wrappers
+                    .entry((callee.clone(), call.function().property("target-features")))
                     .or_insert_with(|| make_wrapper(edit, edit.get(&callee), call.function()).id());
                 edit.set_target(call, edit.get(wrapper).value());
-                edit.set_convention(edit.get(wrapper), Convention::PRESERVE_MOST);
+                edit.set_call_convention(call, Convention::PRESERVE_MOST);
             });
             cx.done(&function, site, bargain, Rewrite::Preserving { callee: symbol(module.get(&callee)) });
         }
@@ -59,14 +58,15 @@ pub fn run(module: &mut Module, cx: &mut Context) {
 }
 
 /// The calls of the function, or of one of its innermost loops, where all are rare, and what wrapping them gains.
-fn rare_calls<'m>(cx: &Context, analysis: Analysis<'m>) -> Vec<(Vec<Call<'m>>, f64)> {
+fn rare_calls<'m>(cx: &Context, analysis: Analysis<'m>, cycles: &Cycles) -> Vec<(Vec<Call<'m>>, f64)> {
     let function = analysis.function;
     let matters = |call: &Call| cost::is_real(*call) && !call.has("noreturn") && !cost::is_tail_call(*call);
     let calls: Vec<_> = function.calls().filter(matters).collect();
     let gain = |calls: &[Call<'m>], start, saved: f64| {
         let share = calls.iter().map(|call| analysis.frequency(call.block())).sum::<f64>() / analysis.frequency(start);
-        let is_fit =
-            !calls.is_empty() && (share <= RARE || cx.settings.stress) && calls.iter().all(|&call| may_wrap(call));
+        let is_fit = !calls.is_empty()
+            && (share <= RARE || cx.settings.stress)
+            && calls.iter().all(|&call| may_wrap(call, cycles));
         is_fit.then(|| cx.count(analysis, start) * (saved - share * WRAPPER_TIME))
     };
     if let Some(gain) = gain(&calls, function.entry(), cost::register_saves(function) * 0.7) {
@@ -80,7 +80,7 @@ fn rare_calls<'m>(cx: &Context, analysis: Analysis<'m>) -> Vec<(Vec<Call<'m>>, f
     innermost.filter_map(|(around, calls)| gain(&calls, around.header(), 1.5).map(|gain| (calls, gain))).collect()
 }
 
-fn may_wrap(call: Call) -> bool {
+fn may_wrap(call: Call, cycles: &Cycles) -> bool {
     let Some(callee) = call.callee().filter(|_| call.intrinsic().is_none()) else { return false };
     let stays_a_call = !callee.has_body() || call.has("noinline") || cost::function_size(callee) >= SMALLEST_CALLEE;
     let is_in_register = |(index, argument): (usize, inlay_llvm::Value)| {
@@ -93,27 +93,22 @@ fn may_wrap(call: Call) -> bool {
         && !call.is_must_tail()
         && !callee.signature().is_variadic()
         && (call.ty().is_void() || call.ty().is_scalar())
+        && call.ty().integer_bits().is_none_or(|bits| bits >= 32)
         && call.arguments().enumerate().all(is_in_register)
         && stays_a_call
         && (!callee.has_body() || crate::analysis::copying::may_clone(callee))
-        && !leads_to(callee, call.function(), SHORT_CYCLE)
-}
-
-fn leads_to<'m>(from: Function<'m>, goal: Function<'m>, calls: u32) -> bool {
-    let mut layer = indexmap::IndexSet::from([goal]);
-    for _ in 0..calls {
-        layer.extend(layer.iter().flat_map(|it| it.callers()).map(|call| call.function()).collect::<Vec<_>>());
-    }
-    layer.contains(&from)
+        // The wrapper's frame would deepen each step of a recursion.
+        && !cycles.joins(callee, call.function())
 }
 
 fn make_wrapper<'e>(edit: &Editor<'e>, callee: Function<'e>, model: Function<'e>) -> Function<'e> {
     let wrapper = edit.new_function(&format!("{}.preserving", callee.name()), callee.signature());
     ["noinline", "nounwind"].into_iter().for_each(|attribute| edit.add_attribute(wrapper, attribute));
     edit.copy_build_attributes(wrapper, model);
+    edit.set_convention(wrapper, Convention::PRESERVE_MOST);
     let builder = edit.at_end(edit.new_block(wrapper));
     let call = builder.call(callee, &wrapper.parameters().collect::<Vec<_>>());
-    edit.add_call_attribute(call, "nounwind");
+    ["noinline", "nounwind"].into_iter().for_each(|attribute| edit.add_call_attribute(call, attribute));
     builder.ret(call.value());
     wrapper
 }

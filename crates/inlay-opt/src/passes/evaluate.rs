@@ -3,6 +3,7 @@
 //! The run is the proof: it stops at the first step that is not plain arithmetic, a branch, a load of a constant or a
 //! call of more such code. A call that gets to its return that way has no effects.
 
+use crate::analysis::copying::may_forward;
 use crate::context::{Bargain, Context};
 use crate::site::{Site, location_of, symbol};
 use inlay_llvm::{Call, Function, Inst, Module, Opcode, Value};
@@ -60,6 +61,7 @@ impl Run {
             || function.is_interposable()
             || function.has("optnone")
             || has_own_modes
+            || !may_forward(function)
             || depth > DEEPEST
         {
             return None;

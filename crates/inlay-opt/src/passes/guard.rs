@@ -11,13 +11,15 @@
 //! The ranges are worked out as if the registers were right. By induction they are: until the first overlap the fast
 //! loop does what the old one does, so its next address is in the tested range, and is no overlap either.
 //!
+//! A cell that may not exist, because the loop might leave before it is read, is loaded once the old loop has read it.
+//!
 //! A cell's stores stay in the loop, unless everything that could see them is ruled out the same way. Then they are
 //! made on the way out, and only if the old loop would have made one.
 
 mod tests_needed;
 
 use super::visit;
-use crate::analysis::cells::{Cell, Survey};
+use crate::analysis::cells::{Cell, Presence, Survey};
 use crate::analysis::loops::{Body, edge_frequency};
 use crate::analysis::{effects, reach};
 use crate::context::{Bargain, Context};
@@ -46,14 +48,15 @@ const MOST_DRAFTS: usize = 3;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
     for function in cx.functions(module) {
-        for header in visit::loops_inside_out(module, &function) {
+        for mut header in visit::loops_inside_out(module, &function) {
             let mut unwanted = Vec::new();
             for _ in 0..MOST_DRAFTS {
                 let Some(plan) = find(module, cx, &header, &unwanted) else { break };
                 let costly = try_plan(module, cx, &function, plan);
-                if costly.is_empty() {
-                    break;
-                }
+                // A draft that was given up may have left new blocks ahead of the header.
+                let around = module.find(&header).and_then(|it| module.analyze(it.function()).loop_of(it));
+                let Some(around) = around.filter(|_| !costly.is_empty()) else { break };
+                header = around.header().id();
                 unwanted.extend(costly);
             }
         }
@@ -168,7 +171,7 @@ fn plan<'m>(cx: &Context, body: &Body<'m>, site: Site, common: &[Block<'m>], sur
         // A store that seldom runs costs less than the flag that would say whether it ran.
         let may_defer =
             cell.is_written() && cell.readers.is_some() && (stores > 0.8 || could_vectorize || cx.settings.stress);
-        let is_sure = || reach::surely_meets(body.header(), &[], &|inst| cell.stores().any(|store| store == inst));
+        let is_sure = || reach::surely_meets(body, &|inst| cell.stores().any(|store| store == inst));
         let deferred_readers = cell.readers.iter().flatten().filter(|_| may_defer);
         cells.push(CellPlan {
             size: cell.size,
@@ -182,7 +185,10 @@ fn plan<'m>(cx: &Context, body: &Body<'m>, site: Site, common: &[Block<'m>], sur
             base: cell.base.id(),
             offset: cell.offset,
             accesses: cell.accesses.iter().map(|access| access.id()).collect(),
-            given: cell.given.iter().map(|&(condition, outcome)| (condition.id(), outcome)).collect(),
+            presence: match &cell.presence {
+                Presence::Given(given) => Presence::Given(given.iter().map(|&(it, holds)| (it.id(), holds)).collect()),
+                Presence::Awaited => Presence::Awaited,
+            },
             deferral: may_defer.then(is_sure),
         });
     }
@@ -222,7 +228,8 @@ impl Plan {
     /// What an iteration saves in all. `ahead` is the cost of the tests in the dispatch.
     fn net_saving(&self, saving: f64, ahead: f64, may_vectorize: bool) -> f64 {
         let vectors = if self.could_vectorize && may_vectorize { self.time * 0.3 } else { 0.0 };
-        let net = saving + vectors - self.entries * (ahead + self.cells.len() as f64);
+        let fast_share = if self.request.awaits() { 1.0 - self.entries } else { 1.0 };
+        let net = (saving + vectors) * fast_share - self.entries * (ahead + self.cells.len() as f64);
         if net < self.time * LEAST_SAVING { 0.0 } else { net }
     }
 }
@@ -233,7 +240,7 @@ fn try_plan(module: &mut Module, cx: &mut Context, function: &FunctionId, plan: 
     let tests = tests_needed::choose(module, &plan, &draft);
     let costly = if cx.settings.stress { Vec::new() } else { tests.costly_cells(&plan) };
     let bargain = Bargain {
-        added: if tests.is_empty() { plan.size_after_rare } else { plan.size + tests.size() },
+        added: if tests.is_empty() && !plan.request.awaits() { plan.size_after_rare } else { plan.size + tests.size() },
         gain: plan.site.count * tests.net_saving(&plan),
     };
     let verdict = match costly.first() {
@@ -252,7 +259,7 @@ fn try_plan(module: &mut Module, cx: &mut Context, function: &FunctionId, plan: 
             cx.done(function, plan.site, bargain, rewrite);
         }
         Err(reason) => {
-            module.edit(|edit| edit.set_operand(edit.get(&draft.guard), 0, edit.boolean(false)));
+            module.edit(|edit| edit.set_operand(edit.get(&draft.gate), 0, edit.boolean(true)));
             cx.touch(function);
             if costly.is_empty() || costly.len() == plan.cells.len() {
                 let lost = plan.site.count * plan.cells.iter().map(|cell| cell.load_saving).sum::<f64>();

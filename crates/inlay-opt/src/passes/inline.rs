@@ -10,7 +10,7 @@ use crate::analysis::copying;
 use crate::context::{Bargain, Context};
 use crate::cost;
 use crate::site::{Site, symbol};
-use inlay_llvm::{Call, FunctionId, InstId, Module};
+use inlay_llvm::{Call, Function, FunctionId, InstId, Module};
 use inlay_report::{Reason, Rewrite};
 use rustc_hash::FxHashMap;
 
@@ -19,8 +19,11 @@ const ROUNDS: usize = 3;
 /// Beyond this size the call is a small part of the callee's time, and its body crowds the caller's registers.
 const LARGEST_CALLEE: u32 = 300;
 
-/// What inlining may add to a frame. A recursive function's frame may not grow at all.
+/// What inlining may add to a frame. That of a recursive function may grow by a tenth.
 const FRAME_GROWTH: u64 = 192;
+
+/// The return address and the saved registers.
+const LEAST_FRAME: u64 = 56;
 
 /// A head this small is no larger than a call to it.
 const TINY_HEAD: u32 = 8;
@@ -47,7 +50,6 @@ pub fn run(module: &mut Module, cx: &mut Context) {
         }
         changed.iter().for_each(|function| tidy::folds(module, function));
     }
-    keep_other_heads_out(module);
 }
 
 /// The warm calls that pay as things stand, with their gain for each instruction added.
@@ -65,14 +67,20 @@ fn find(module: &Module, cx: &Context, limits: &Limits) -> Vec<(InstId, Site, f6
     sites
 }
 
-/// LLVM's inliner runs again after Inlay, and would copy each small head to its cold sites too.
-fn keep_other_heads_out(module: &mut Module) {
-    let heads = module.definitions().filter(|&it| split::is_head(it) && cost::function_size(it) > TINY_HEAD);
-    let calls: Vec<_> = heads
-        .flat_map(|head| head.callers())
-        .filter(|call| !call.has("alwaysinline"))
-        .map(|call| call.inst().id())
-        .collect();
+/// LLVM's inliner runs again after Inlay. It would copy each small head to its cold sites too, and would put a
+/// function that the rewrites left with one caller into that caller, whatever its frame.
+pub fn hold_back_llvm(module: &mut Module) {
+    let (limits, mut calls) = (Limits::new(module), Vec::new());
+    for function in module.definitions() {
+        let callers = function.callers();
+        let overfills =
+            |call: &Call| function.is_local() && cost::frame_size(function) > limits.room_in_frame(call.function());
+        if (split::is_head(function) && cost::function_size(function) > TINY_HEAD)
+            || matches!(&callers[..], [call] if overfills(call))
+        {
+            calls.extend(callers.into_iter().filter(|call| !call.has("alwaysinline")).map(|call| call.inst().id()));
+        }
+    }
     module.edit(|edit| {
         edit.get(&calls)
             .into_iter()
@@ -94,8 +102,8 @@ impl Limits {
     /// For a direct call that runs `count` times.
     pub fn decide(&self, module: &Module, cx: &Context, call: Call, count: f64) -> Result<Bargain, Reason> {
         let (caller, function) = (call.function(), call.callee().expect("a direct call"));
-        prove_legal(module, call)?;
         let (callee, size) = (|| symbol(function), cost::function_size(function));
+        prove_legal(module, call, size <= LARGEST_CALLEE * 4)?;
         let too_large = |cost, budget| match self.cycles.joins(caller, function) && cost > LARGEST_CALLEE {
             true => Reason::Recursive { callee: callee() },
             false => Reason::TooLarge { callee: callee(), cost, budget },
@@ -116,9 +124,14 @@ impl Limits {
         if added > budget {
             return Err(too_large(added, budget));
         }
-        let (bytes, used) = (cost::frame_size(function), self.frame_growth.get(&caller.id()).copied().unwrap_or(0));
-        let budget = if self.cycles.contains(caller) { 0 } else { FRAME_GROWTH.saturating_sub(used) };
+        let (bytes, budget) = (cost::frame_size(function), self.room_in_frame(caller));
         if bytes > budget { Err(Reason::FrameTooLarge { callee: callee(), bytes, budget }) } else { Ok(bargain) }
+    }
+
+    fn room_in_frame(&self, caller: Function) -> u64 {
+        let used = self.frame_growth.get(&caller.id()).copied().unwrap_or(0);
+        let tenth = || (cost::frame_size(caller).saturating_sub(used) + LEAST_FRAME) / 10;
+        if self.cycles.contains(caller) { tenth() } else { FRAME_GROWTH }.saturating_sub(used)
     }
 }
 
@@ -131,7 +144,8 @@ fn inlined_size(call: Call, size: u32) -> u32 {
     if facts.is_empty() { size } else { folded() }.saturating_sub(cost::size(call.inst()))
 }
 
-fn prove_legal(module: &Module, call: Call) -> Result<(), Reason> {
+/// The slow checks are left out unless `is_small`.
+fn prove_legal(module: &Module, call: Call, is_small: bool) -> Result<(), Reason> {
     let function = call.callee().expect("a direct call");
     let callee = || symbol(function);
     let is_ours = split::is_head(function) || split::is_rest(function);
@@ -148,6 +162,8 @@ fn prove_legal(module: &Module, call: Call) -> Result<(), Reason> {
         Reason::TooLarge { callee: callee(), cost, budget: 0 }
     } else if ["noinline", "optnone", "cold"].iter().any(|attribute| call.has(attribute)) {
         Reason::Noinline { callee: callee() }
+    } else if !is_small {
+        return Ok(());
     } else if let Some(obstacle) = module.inline_obstacle(call) {
         Reason::CannotInline { callee: callee(), obstacle }
     } else if !copying::may_clone(function) || call.is_must_tail() {

@@ -86,8 +86,8 @@ fn scalar_saving(inst: Inst) -> f64 {
 fn is_legal(function: Function) -> bool {
     let features = function.property("target-features");
     // Rust leaves out the features that every x86-64 has.
-    let may_use_vectors =
-        features.is_none_or(|it| !it.contains("-sse") && !it.contains("-avx") && !it.contains("soft-float"));
+    let refusals = ["-sse", "-avx", "-bmi", "-lzcnt", "-popcnt", "soft-float"];
+    let may_use_vectors = features.is_none_or(|it| !refusals.iter().any(|refusal| it.contains(refusal)));
     // Wide vectors are passed differently with AVX, and assembly code may not mix well with it.
     let is_wide = |value: Value| value.ty().is_vector() || (value.ty().is_aggregate() && value.ty().holds_vector());
     let is_plain = |call: inlay_llvm::Call| {
@@ -146,7 +146,8 @@ fn would_vectorize(module: &mut Module, function: &FunctionId, positions: &[usiz
 
 fn apply<'e>(edit: &Editor<'e>, function: Function<'e>, flag: Value<'e>) -> Function<'e> {
     let clone = make_clone(edit, function);
-    clone.calls().filter(|call| call.callee() == Some(function)).for_each(|call| edit.set_target(call, clone.value()));
+    let is_recursive = |call: &inlay_llvm::Call| call.callee() == Some(function) && !function.is_interposable();
+    clone.calls().filter(is_recursive).for_each(|call| edit.set_target(call, clone.value()));
 
     let old = function.entry();
     let (entry, new) = (edit.new_block_before(old), edit.new_block_before(old));

@@ -92,7 +92,7 @@ fn plan<'m>(cx: &Context, body: &Body<'m>, choice: Inst<'m>) -> Option<Plan> {
         blocks: body.blocks.iter().map(|block| block.id()).collect(),
         condition: condition.id(),
         lasting,
-        is_always_tested: reach::surely_meets(body.header(), &[], &is_test),
+        is_always_tested: reach::surely_meets(body, &is_test),
         bargain: Bargain {
             added: (first.size() + second.size() + 4).saturating_sub(body.size()),
             gain: if saving < body.time() * LEAST_SAVING { 0.0 } else { saving * count },
@@ -146,7 +146,14 @@ fn apply<'e>(edit: &Editor<'e>, plan: &Plan) {
         let mut known: FxHashMap<_, _> =
             header.phis().into_iter().map(Inst::value).zip(entrance.values.clone()).collect();
         let next = recompute(edit, &builder, condition, &|inst| is_inside(inst.block()), &mut known);
-        let next = if plan.is_always_tested { next } else { builder.freeze(next) };
+        let next = if plan.is_always_tested {
+            next
+        } else {
+            // The condition is monotonic in wrapping arithmetic, and a frozen overflow need not be.
+            let copies = known.values().filter_map(|it| it.as_inst()).filter(|it| it.block() == entrance.block);
+            copies.for_each(|copy| edit.drop_poison_flags(copy));
+            builder.freeze(next)
+        };
         let has_flipped = if plan.lasting { next } else { builder.not(next) };
         edit.set_weights(builder.branch(has_flipped, header, copy.block(header)), &weights(&[leaves, 1.0 - leaves]));
         [header, copy.block(header)].into_iter().for_each(|to| edit.feed(entrance.block, to, &entrance.values));

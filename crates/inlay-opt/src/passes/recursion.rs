@@ -11,8 +11,9 @@
 //! call sites.
 
 use super::tidy;
-use crate::analysis::call_graph::calls_itself;
+use crate::analysis::call_graph::{Cycles, calls_itself};
 use crate::analysis::copying::{may_clone, may_forward};
+use crate::analysis::loops::back_edges;
 use crate::context::{Bargain, Context};
 use crate::cost;
 use inlay_llvm::{Call, Editor, Function, Inst, InstId, Module, Opcode, Value};
@@ -70,7 +71,7 @@ fn affine_return(call: Call) -> Option<AffineReturn> {
             _ => false,
         };
         let is_steady_load =
-            inst.opcode() == Opcode::Load && inst.plain_access().is_some() && !call.may_write() && !call.may_unwind();
+            inst.opcode() == Opcode::Load && inst.plain_access().is_some() && !call.may_write() && cannot_hang(call);
         match uses {
             0 if inst.is_speculatable() || is_steady_load => {}
             1 if is_affine && result.users().len() == 1 => {
@@ -84,6 +85,13 @@ fn affine_return(call: Call) -> Option<AffineReturn> {
     let fits =
         call.ty().integer_bits().is_some() && returned == result && result.users().len() == 1 && !call.has_bundles();
     fits.then(|| AffineReturn { call: call.inst().id(), steps })
+}
+
+/// Whether the recursive call returns, unless the stack runs out.
+fn cannot_hang(call: Call) -> bool {
+    let function = call.function();
+    let goes_on = |other: Call| other.always_continues() || other.callee() == Some(function);
+    call.always_continues() || (!call.may_unwind() && back_edges(function).is_empty() && function.calls().all(goes_on))
 }
 
 fn make_loop<'e>(edit: &Editor<'e>, function: Function<'e>, sites: &[AffineReturn]) {
@@ -139,9 +147,12 @@ fn make_loop<'e>(edit: &Editor<'e>, function: Function<'e>, sites: &[AffineRetur
 
 /// Inlines small recursive functions into themselves. A frame then serves several levels, so the stack does not grow.
 pub fn deepen(module: &mut Module, cx: &mut Context) {
+    let cycles = Cycles::of(module);
     for id in cx.functions(module) {
         let function = module.get(&id);
-        let Some((levels, bargain)) = plan_levels(module, cx, function) else { continue };
+        // On a longer cycle, the larger frame might serve one level alone.
+        let plan = (cycles.size_around(function) == 1).then(|| plan_levels(module, cx, function));
+        let Some((levels, bargain)) = plan.flatten() else { continue };
         let site = cx.function_site(function);
         let copy = module.edit(|edit| edit.clone_function(edit.get(&id), "inlay.level", &[]).id());
         for _ in 1..levels {
@@ -164,7 +175,7 @@ fn own_calls(function: Function) -> impl Iterator<Item = Call> {
 
 fn plan_levels<'m>(module: &'m Module, cx: &Context, function: Function<'m>) -> Option<(u32, Bargain)> {
     let calls: Vec<_> = own_calls(function).collect();
-    let is_allowed = !function.has("noinline") || super::split::is_rest(function);
+    let is_allowed = super::split::is_rest(function) || !calls.iter().any(|call| call.has("noinline"));
     if calls.is_empty() || !is_allowed || !is_frameless(function) {
         return None;
     }

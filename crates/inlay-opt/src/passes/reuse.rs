@@ -18,7 +18,7 @@ use crate::analysis::loops::{Body, edge_frequency};
 use crate::context::{Bargain, Context};
 use crate::cost;
 use crate::site::{Site, span_of};
-use inlay_llvm::{Call, Inst, InstId, Module, Opcode};
+use inlay_llvm::{Block, Call, Inst, InstId, Module, Opcode};
 use inlay_report::{Reason, Rewrite};
 use memo::{Memo, Watch, Work};
 
@@ -95,7 +95,8 @@ impl<'m> Candidate<'m> {
         if anchor.opcode() == Opcode::Call {
             let call = anchor.as_call()?;
             let is_invariant = call.operands().all(|operand| body.is_invariant(operand));
-            let is_pure = (!call.may_write() || is_math(call)) && !call.has_bundles() && !call.has("strictfp");
+            let is_pure =
+                (!call.may_write() || is_math(analysis.module, call)) && !call.has_bundles() && !call.has("strictfp");
             return (is_invariant && is_pure && call.is_used()).then_some(()).and_then(|()| {
                 let (site, nearest) = (cx.site(analysis, anchor)?, analysis.loop_of(anchor.block())?);
                 let (share, time) = (body.share(anchor.block()), cost::time(anchor) + CALLEE_TIME);
@@ -118,7 +119,10 @@ impl<'m> Candidate<'m> {
                 && !matches!(inst.opcode(), Opcode::Invoke | Opcode::Alloca)
                 && inst.operands().all(|operand| inner.of.defines(operand) || body.is_invariant(operand))
         };
-        inner.insts().all(is_pure).then_some(())?;
+        let exits = inner.blocks.iter().flat_map(|block| block.successors()).filter(|&it| !inner.of.contains(it));
+        let mut results = exits.flat_map(Block::phis).flat_map(Inst::incoming).filter(|it| inner.of.contains(it.1));
+        let is_repeatable = results.all(|(result, _)| inner.of.defines(result) || body.is_invariant(result));
+        (is_repeatable && inner.insts().all(is_pure)).then_some(())?;
         Some(Self {
             site: Site { count: cx.count(analysis, entry), ..cx.loop_site(analysis, inner.of)? },
             nearest: inner.of.parent()?,
@@ -134,7 +138,7 @@ impl<'m> Candidate<'m> {
         let module = body.analysis.module;
         let readers: Vec<_> = self.insts.iter().copied().filter(|inst| inst.may_read() && !inst.is_marker()).collect();
         let others = || body.insts().filter(|inst| !self.insts.contains(inst) && !inst.is_marker());
-        let math = self.insts[0].as_call().filter(|&call| is_math(call) && call.may_write());
+        let math = self.insts[0].as_call().filter(|&call| is_math(module, call) && call.may_write());
         let disturbs = |inst: Inst<'m>| match math {
             Some(_) => false,
             None => {
@@ -191,10 +195,8 @@ fn may_change<'m>(body: &Body<'m>, writer: Inst<'m>, reader: Inst<'m>) -> bool {
     }
 }
 
-fn is_math(call: Call) -> bool {
-    call.callee().is_some_and(library::is_math)
-        && !call.has("nobuiltin")
-        && call.function().property("no-builtins").is_none()
+fn is_math(module: &Module, call: Call) -> bool {
+    call.callee().is_some_and(library::is_math) && module.is_library_call(call) && !library::uses_float_modes(module)
 }
 
 fn is_strlen(module: &Module, call: Call) -> bool {

@@ -15,8 +15,8 @@ use crate::context::{Bargain, Context};
 use crate::cost;
 use crate::site::{Site, symbol};
 use facts::{Fact, Facts};
-use indexmap::IndexMap;
-use inlay_llvm::{Call, Function, FunctionId, Inst, InstId, Module, Opcode};
+use indexmap::{IndexMap, IndexSet};
+use inlay_llvm::{Call, Function, FunctionId, Inst, InstId, Module, Opcode, Slot};
 use inlay_report::Rewrite;
 use rustc_hash::FxHashMap;
 
@@ -35,25 +35,42 @@ const LEAST_SAVING: f64 = 6.0;
 
 type Key = (FunctionId, Facts);
 
+#[derive(Default)]
+struct Clones {
+    facts: IndexMap<FunctionId, Facts>,
+    by_original: FxHashMap<FunctionId, Vec<FunctionId>>,
+}
+
+impl Clones {
+    fn of(&self, original: &FunctionId) -> impl Iterator<Item = (&Facts, &FunctionId)> + use<'_> {
+        self.by_original.get(original).into_iter().flatten().map(|clone| (&self.facts[clone], clone))
+    }
+}
+
 pub fn run(module: &mut Module, cx: &mut Context) {
-    let mut clones: IndexMap<Key, FunctionId> = IndexMap::new();
+    let mut clones = Clones::default();
     for round in 0..=ROUNDS {
         for group in find(module, cx, &clones) {
-            let (callee, _) = &group.key;
+            let (callee, facts) = &group.key;
             let mut added = 0;
-            if !clones.contains_key(&group.key) {
+            if clones.of(callee).all(|(known, _)| known != facts) {
                 // The last round only sends calls to the clones that are there.
                 if round == ROUNDS || cx.weigh(group.bargain()).is_err() {
                     continue;
                 }
                 added = group.size;
-                clones.insert(group.key.clone(), make_clone(module, &group.key, clones.len() + 1));
+                let clone = make_clone(module, &group.key, clones.facts.len() + 1);
+                clones.by_original.entry(callee.clone()).or_default().push(clone.clone());
+                clones.facts.insert(clone, facts.clone());
             }
-            let clone = &clones[&group.key];
+            let (_, clone) = clones.of(callee).find(|(known, _)| *known == facts).expect("it was made");
             for (call, site) in group.sites {
                 let caller = module.get(&call).function().id();
-                module
-                    .edit(|edit| edit.set_target(edit.get(&call).as_call().expect("a call"), edit.get(clone).value()));
+                module.edit(|edit| {
+                    let call = edit.get(&call).as_call().expect("a call");
+                    edit.set_target(call, edit.get(clone).value());
+                    edit.remove_call_attribute(call, Slot::Function, "memory");
+                });
                 cx.move_calls(module, callee, clone, site.count * group.calls_each);
                 let bargain = Bargain { added: std::mem::take(&mut added), gain: site.count * group.saving };
                 let rewrite =
@@ -86,26 +103,24 @@ impl Group {
 }
 
 /// The best bargains first.
-fn find(module: &Module, cx: &Context, clones: &IndexMap<Key, FunctionId>) -> Vec<Group> {
+fn find(module: &Module, cx: &Context, clones: &Clones) -> Vec<Group> {
     let mut estimator = Estimator { module, cx, known: FxHashMap::default() };
     let mut groups: IndexMap<Key, Group> = IndexMap::new();
-    let mut callers = cx.functions(module);
-    callers.extend(clones.values().filter(|clone| !callers.contains(clone)).cloned().collect::<Vec<_>>());
-    for caller in module.get(&callers) {
-        let (analysis, id) = (module.analyze(caller), caller.id());
-        let inherited = clones.iter().find(|(_, clone)| **clone == id).map_or(&[][..], |((_, facts), _)| facts);
+    let callers: IndexSet<_> = cx.functions(module).into_iter().chain(clones.facts.keys().cloned()).collect();
+    for id in &callers {
+        let (caller, inherited) = (module.get(id), clones.facts.get(id).map_or(&[][..], Vec::as_slice));
+        let analysis = module.analyze(caller);
         for call in caller.calls() {
             let Some(callee) = call.callee().filter(|&callee| is_candidate(cx, call, callee)) else { continue };
             let count = cx.count(analysis, call.block());
-            let is_cloned = || clones.keys().any(|(original, _)| *original == callee.id());
-            if !cx.is_warm(count) && !is_cloned() || clones.values().any(|clone| *clone == callee.id()) {
+            let is_cloned = || clones.by_original.contains_key(&callee.id());
+            if !cx.is_warm(count) && !is_cloned() || clones.facts.contains_key(&callee.id()) {
                 continue;
             }
             let all = facts::at_call(analysis, call, inherited);
-            let fits =
-                |(original, facts): &&Key| *original == callee.id() && facts.iter().all(|fact| all.contains(fact));
-            let existing =
-                clones.keys().filter(fits).max_by_key(|(_, facts)| facts.len()).map(|(_, facts)| facts.clone());
+            let known = clones.of(&callee.id()).map(|(facts, _)| facts);
+            let fitting = known.filter(|facts| facts.iter().all(|fact| all.contains(fact)));
+            let existing = fitting.max_by_key(|facts| facts.len()).cloned();
             let Some(facts) = existing.or_else(|| estimator.useful(callee, all.clone()).filter(|_| cx.is_warm(count)))
             else {
                 continue;
@@ -127,7 +142,11 @@ fn find(module: &Module, cx: &Context, clones: &IndexMap<Key, FunctionId>) -> Ve
 }
 
 fn is_candidate(cx: &Context, call: Call, callee: Function) -> bool {
-    cx.may_edit(callee) && !callee.is_interposable() && !callee.signature().is_variadic() && !call.is_must_tail()
+    callee.insts().nth(LARGEST_CALLEE as usize * 2).is_none()
+        && cx.may_edit(callee)
+        && !callee.is_interposable()
+        && !callee.signature().is_variadic()
+        && !call.is_must_tail()
 }
 
 #[derive(Clone, Copy, Default)]
@@ -214,6 +233,8 @@ fn make_clone(module: &mut Module, (callee, facts): &(FunctionId, Vec<Fact>), nu
     module.edit(|edit| {
         let original = edit.get(callee);
         let clone = edit.clone_function(original, &format!("{}.specialized.{number}", original.name()), &[]);
+        // What was reached through an argument may now be a global.
+        edit.remove_attribute(clone, Slot::Function, "memory");
         for (value, constant) in facts::constants(clone, facts, |value| edit.get(value)) {
             edit.replace_uses(value, constant);
         }

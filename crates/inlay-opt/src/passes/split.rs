@@ -12,8 +12,8 @@
 mod head;
 mod rest;
 
-use crate::analysis::call_graph;
-use crate::analysis::copying::{may_clone, may_forward};
+use crate::analysis::call_graph::{self, Cycles};
+use crate::analysis::copying::{may_clone, may_forward, may_jump_on};
 use crate::context::{Bargain, Context};
 use crate::cost;
 use head::Head;
@@ -38,10 +38,11 @@ pub fn run(module: &mut Module, cx: &mut Context) {
     let mut plans: Vec<_> =
         module.get(&cx.functions(module)).into_iter().filter_map(|it| find(module, cx, it)).collect();
     plans.sort_by(|a, b| b.2.gain_per_size().total_cmp(&a.2.gain_per_size()));
+    let cycles = Cycles::of(module);
     for (id, head, bargain) in plans {
         let function = module.get(&id);
         let site = cx.function_site(function);
-        match prove_legal(function).and_then(|()| cx.weigh(bargain)) {
+        match prove_legal(function, &cycles).and_then(|()| cx.weigh(bargain)) {
             Ok(_) if function.signature().is_variadic() => split_at_sites(module, cx, &id, &head),
             Ok(bargain) => {
                 let rewrite = Rewrite::Split { kept: head.size, moved: head.moved };
@@ -77,8 +78,10 @@ fn find<'m>(module: &'m Module, cx: &Context, function: Function<'m>) -> Option<
     Some((function.id(), head, bargain))
 }
 
-fn prove_legal(function: Function) -> Result<(), Reason> {
-    if may_clone(function) && may_forward(function) { Ok(()) } else { Err(Reason::CannotCopy) }
+fn prove_legal(function: Function, cycles: &Cycles) -> Result<(), Reason> {
+    // Where the call to the rest cannot be a jump, each step of a recursion would have one more frame.
+    let deepens_stack = cycles.size_around(function) > 1 && !may_jump_on(function);
+    if may_clone(function) && may_forward(function) && !deepens_stack { Ok(()) } else { Err(Reason::CannotCopy) }
 }
 
 fn split_at_sites(module: &mut Module, cx: &mut Context, id: &FunctionId, head: &Head) {

@@ -1,6 +1,8 @@
 //! LLVM's own passes, in the doses that Inlay needs between its rewrites. None of them unrolls or vectorizes.
 
-use inlay_llvm::{FunctionId, Module};
+use crate::analysis::effects::synchronizes;
+use indexmap::IndexSet;
+use inlay_llvm::{Function, FunctionId, Module, Slot};
 
 const COMBINE: &str = "instcombine<no-verify-fixpoint>";
 
@@ -11,11 +13,25 @@ pub fn program(module: &mut Module) {
          function(mem2reg),deadargelim,cgscc(inline,function-attrs,function(sroa,early-cse,simplifycfg,{COMBINE})),\
          globalopt,globaldce"
     ));
+    keep_synchronization(module);
 }
 
 /// After clones and splits: drops what is unused, and lets callers know what their callees do.
 pub fn signatures(module: &mut Module) {
     module.run_passes("globaldce,deadargelim,cgscc(function-attrs)");
+    keep_synchronization(module);
+}
+
+/// LLVM finds that a lock which works on its argument touches nothing else, and would move other accesses across it.
+fn keep_synchronization(module: &mut Module) {
+    let mut found: IndexSet<_> = module.definitions().filter(|it| it.insts().any(synchronizes)).collect();
+    let mut next = 0;
+    while let Some(&function) = found.get_index(next) {
+        found.extend(function.callers().into_iter().map(|call| call.function()));
+        next += 1;
+    }
+    let found: Vec<_> = found.into_iter().filter(|it| it.has("memory")).map(Function::id).collect();
+    module.edit(|edit| edit.get(&found).into_iter().for_each(|it| edit.remove_attribute(it, Slot::Function, "memory")));
 }
 
 /// Folds what an edit made constant or dead.

@@ -1,7 +1,7 @@
 //! Whether a function's loops end, without the language's promise that they do.
 
-use inlay_llvm::{Analysis, Block, Function, FunctionId, Loop, Module};
-use rustc_hash::FxHashMap;
+use crate::analysis::loops::back_edges;
+use inlay_llvm::{Analysis, Block, FunctionId, Loop, Module};
 
 /// Enough for scalar evolution to see counters. None of these passes deletes a loop.
 const TIDY: &str = "sroa,instsimplify,simplifycfg,loop-simplify";
@@ -22,13 +22,6 @@ pub fn loops_end(module: &mut Module, function: &FunctionId) -> bool {
         && analysis.loops().into_iter().all(|it| ends(analysis, it));
     module.delete_function(&copy);
     all_end
-}
-
-fn back_edges(function: Function) -> Vec<(Block, Block)> {
-    let order = function.entry().reverse_postorder(|_| true);
-    let places: FxHashMap<_, _> = order.iter().copied().zip(0..).collect();
-    let edges = order.iter().flat_map(|&from| from.successors().map(move |to| (from, to)));
-    edges.filter(|(from, to)| places[to] <= places[from]).collect()
 }
 
 /// It counts towards a bound, or it reads its way along an object, as along a string.

@@ -45,7 +45,7 @@ impl<'e> Ranges<'_, 'e> {
     /// What accesses of `size` bytes cover, from `first` on, moving by `step` at most `moves` times.
     pub fn sweep(&self, first: Value<'e>, step: i64, moves: Value<'e>, size: i64) -> Extent<'e> {
         assert!(step.abs() <= LARGEST_STEP);
-        let (builder, moves) = (&self.builder, self.word(moves));
+        let (builder, moves) = (&self.builder, self.builder.freeze(self.word(moves)));
         let span = builder.binary(Opcode::Mul, moves, self.edit.word(step.abs()));
         let start = if step < 0 { builder.binary(Opcode::Sub, self.word(first), span) } else { self.word(first) };
         let is_valid = builder.compare(Predicate::Ult, moves, self.edit.word(MOST_ITERATIONS));

@@ -3,13 +3,14 @@
 //! dispatch: load the cells; if guard { fast } else { original }
 //! fast:     loop { ..; if hit { write back; goto the same store in the original }; doubtful store; ..
 //!                      if rare { write back; goto the rare block in the original } .. }
-//! original: as before. If rare blocks were left out, it goes back to dispatch after each iteration.
+//! original: as before. If rare blocks were left out or a cell is awaited, each iteration goes back to dispatch.
 //! ```
 //! The copy comes out as a draft: its guard is `true`, no `hit` is tested, and it both stores and writes back. Only in
 //! the copy do bounds and cursors show as values that scalar evolution can follow, so the tests are chosen afterwards.
 
 use super::fork::Entrance;
-use super::{LIKELY, UNLIKELY, new_slot, recompute};
+use super::{LIKELY, UNLIKELY, new_slot, recompute, weights};
+use crate::analysis::cells::Presence;
 use indexmap::IndexSet;
 use inlay_llvm::{Block, BlockId, Duplicate, Editor, Inst, InstId, Module, Opcode, Value, ValueId};
 use rustc_hash::FxHashMap;
@@ -24,17 +25,25 @@ pub struct Request {
     pub readers: Vec<InstId>,
 }
 
+impl Request {
+    pub fn awaits(&self) -> bool {
+        self.cells.iter().any(|cell| matches!(cell.presence, Presence::Awaited))
+    }
+}
+
 pub struct CellRequest {
     pub base: ValueId,
     pub offset: i64,
     pub accesses: Vec<InstId>,
-    pub given: Vec<(ValueId, bool)>,
+    pub presence: Presence<ValueId>,
     /// Whether its stores may wait until the copy is left, and if so whether one is sure to run.
     pub deferral: Option<bool>,
 }
 
 pub struct Draft {
     pub header: BlockId,
+    /// Skips the whole dispatch if its condition holds.
+    pub gate: InstId,
     /// Enters the copy if its condition holds.
     pub guard: InstId,
     pub cells: Vec<CellDraft>,
@@ -102,12 +111,21 @@ impl<'a, 'e> Copy<'a, 'e> {
         blocks.push(edit.gather_edges(&latches, fast));
 
         let failed = self.slot(edit.integer_type(1));
-        let entrance = self.open(failed, request.common.len() < request.blocks.len());
+        let (start, entrance) = self.open(failed, request.common.len() < request.blocks.len() || request.awaits());
         let (mut at, slow) = (edit.new_block_before(header), edit.new_block_before(header));
         let builder = edit.at_end(entrance.block);
-        edit.set_weights(builder.branch(builder.load(edit.integer_type(1), failed.value()), slow, at), &UNLIKELY);
+        let gate = builder.branch(builder.load(edit.integer_type(1), failed.value()), slow, at);
+        edit.set_weights(gate, &UNLIKELY);
         self.fail(slow, failed, header);
         edit.feed(slow, header, &entrance.values);
+        for cell in request.cells.iter().filter(|cell| matches!(cell.presence, Presence::Awaited)) {
+            let (touched, next) = (self.note_touches(cell, start), edit.new_block_before(header));
+            let builder = edit.at_end(at);
+            let test = builder.branch(builder.load(edit.integer_type(1), touched), next, header);
+            edit.set_weights(test, &weights(&[0.7, 0.3]));
+            edit.feed(at, header, &entrance.values);
+            at = next;
+        }
 
         let mut known = FxHashMap::default();
         let registers: Vec<_> = request.cells.iter().map(|cell| self.load(cell, &mut at, &mut known)).collect();
@@ -130,20 +148,34 @@ impl<'a, 'e> Copy<'a, 'e> {
             write_backs: exits.iter().filter_map(|&exit| self.write_back(cell, register, exit)).collect(),
         };
         let cells = request.cells.iter().zip(&registers).zip(bases).map(finish).collect();
-        Draft { header: fast.id(), guard: guard.id(), cells, writers, readers }
+        Draft { header: fast.id(), gate: gate.id(), guard: guard.id(), cells, writers, readers }
     }
 
     /// After a failed test the original loop keeps going by itself, or each iteration would fail it again.
-    fn open(&self, failed: Inst<'e>, is_reentered: bool) -> Entrance<'e> {
+    /// Also gives an instruction that runs once, on the way in.
+    fn open(&self, failed: Inst<'e>, is_reentered: bool) -> (Inst<'e>, Entrance<'e>) {
         let (edit, header) = (self.edit, self.common[0]);
         let first = Entrance::new(edit, header, |from| !self.original.contains(&from));
-        edit.at_end(first.block).store(edit.boolean(false), failed.value());
+        let start = edit.at_end(first.block).store(edit.boolean(false), failed.value());
         if !is_reentered {
-            return first;
+            return (start, first);
         }
         edit.at_end(first.block).jump(header);
         edit.feed(first.block, header, &first.values);
-        Entrance::new(edit, header, |_| true)
+        (start, Entrance::new(edit, header, |_| true))
+    }
+
+    /// A flag that says whether the original loop has touched the cell since `start`, and since its last rare path.
+    /// The common blocks cannot free it, as that counts as a write.
+    fn note_touches(&mut self, cell: &CellRequest, start: Inst<'e>) -> Value<'e> {
+        let (edit, touched) = (self.edit, self.slot(self.edit.integer_type(1)).value());
+        let rare = self.original.iter().filter(|block| !self.common.contains(block)).map(|block| block.start());
+        for (at, is_touch) in
+            rare.chain([start]).map(|at| (at, false)).chain(edit.get(&cell.accesses).into_iter().map(|at| (at, true)))
+        {
+            edit.before(at).store(edit.boolean(is_touch), touched);
+        }
+        touched
     }
 
     fn fail(&self, block: Block<'e>, failed: Inst<'e>, to: Block<'e>) {
@@ -166,7 +198,10 @@ impl<'a, 'e> Copy<'a, 'e> {
         let mut hoist =
             |value| recompute(edit, &builder, edit.get(value), &|it| self.original.contains(&it.block()), known);
         let base = hoist(&cell.base);
-        let given: Vec<_> = cell.given.iter().map(|(condition, outcome)| (hoist(condition), *outcome)).collect();
+        let given = match &cell.presence {
+            Presence::Given(given) => given.iter().map(|(condition, outcome)| (hoist(condition), *outcome)).collect(),
+            Presence::Awaited => Vec::new(),
+        };
         let address = builder.offset(base, edit.word(cell.offset));
         if let Some((dirty, is_sure)) = dirty.zip(cell.deferral) {
             builder.store(edit.boolean(is_sure), dirty.value());

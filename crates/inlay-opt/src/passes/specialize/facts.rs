@@ -116,10 +116,12 @@ fn holds_throughout<'m>(analysis: Analysis<'m>, store: Inst<'m>, call: Call<'m>)
     let overwrites = |inst: Inst<'m>| inst.may_write() && analysis.access_to(inst, store).writes;
     let (mut pending, mut seen, mut steps) = (vec![(call.block(), Some(call.inst()))], FxHashSet::default(), 0);
     while let Some((block, end)) = pending.pop() {
-        let insts: Vec<_> = block.insts().take_while(|&inst| Some(inst) != end).collect();
+        let insts: Vec<_> = block.insts().take_while(|&inst| Some(inst) != end).take(MOST_STEPS + 1).collect();
         steps += insts.len();
+        if steps > MOST_STEPS {
+            return false;
+        }
         match insts.into_iter().rev().find(|&inst| inst == store || overwrites(inst)) {
-            _ if steps > MOST_STEPS => return false,
             Some(last) if last == store => {}
             None if block != analysis.function.entry() => {
                 pending.extend(

@@ -120,8 +120,9 @@ fn leading_to<'m>(within: &IndexSet<Block<'m>>, goals: impl Iterator<Item = Bloc
 
 fn is_in_frame(value: Value) -> bool {
     match value.as_inst().map(Inst::opcode) {
-        Some(Opcode::Offset) => is_in_frame(value.operand(0)),
-        opcode => opcode == Some(Opcode::Alloca),
+        Some(Opcode::Alloca) => true,
+        Some(Opcode::Offset) if is_in_frame(value.operand(0)) => true,
+        _ => is_recomputable(value) && value.operands().any(is_in_frame),
     }
 }
 

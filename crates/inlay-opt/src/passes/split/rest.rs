@@ -11,6 +11,15 @@ pub fn move_out<'e>(edit: &Editor<'e>, function: Function<'e>, head: &Head) -> F
     let name = format!("{}.rest", function.name());
     let rest = if head.restarts { restart(edit, function, &name, head) } else { resume(edit, function, &name, head) };
     edit.add_attribute(rest, "noinline");
+    // To LLVM an allocator's rest would be an allocator too, whose calls it may remove.
+    edit.remove_property(rest, "alloc-family");
+    ["allockind", "allocsize"].into_iter().for_each(|name| edit.remove_attribute(rest, Slot::Function, name));
+    for slot in (0..rest.parameters().len()).map(Slot::Parameter) {
+        for name in ["allocptr", "allocalign"] {
+            edit.remove_attribute(rest, slot, name);
+            rest.callers().into_iter().for_each(|call| edit.remove_call_attribute(call, slot, name));
+        }
+    }
     rest
 }
 
@@ -74,7 +83,7 @@ fn resume<'e>(edit: &Editor<'e>, function: Function<'e>, name: &str, head: &Head
     for ((inst, _), value) in recomputed.iter().zip(again).chain(passed.iter().zip(added)) {
         edit.merge_definitions(&[(values[inst].value(), values[inst].block()), (value, entry)]);
     }
-    drop_promises(edit, rest, !passed.is_empty());
+    drop_promises(edit, rest);
 
     for (&start, (case, _)) in starts.iter().zip(cases) {
         let live = passed.iter().map(|(inst, at)| if at.contains(&start) { inst.value() } else { inst.ty().poison() });
@@ -101,13 +110,12 @@ fn move_frame<'e>(edit: &Editor<'e>, head: &IndexSet<Block<'e>>, copies: &FxHash
 }
 
 /// What held for the whole function need not hold for its later part, or once more pointers come in.
-fn drop_promises<'e>(edit: &Editor<'e>, rest: Function<'e>, has_more_values: bool) {
+fn drop_promises<'e>(edit: &Editor<'e>, rest: Function<'e>) {
+    edit.remove_attribute(rest, Slot::Result, "noalias");
     edit.remove_attribute(rest, Slot::Function, "memory");
     for slot in (0..rest.parameters().len()).map(Slot::Parameter) {
         edit.remove_attribute(rest, slot, "initializes");
-        if has_more_values {
-            edit.remove_attribute(rest, slot, "noalias");
-        }
+        edit.remove_attribute(rest, slot, "noalias");
     }
 }
 
