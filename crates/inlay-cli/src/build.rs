@@ -28,7 +28,7 @@ impl Build {
         Ok(build)
     }
 
-    fn is_cargo(&self) -> bool {
+    pub fn is_cargo(&self) -> bool {
         Path::new(&self.words[0]).ends_with("cargo")
     }
 

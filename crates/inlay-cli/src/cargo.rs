@@ -6,6 +6,7 @@
 
 use crate::config::{Config, Flags};
 use crate::rustc::{Invocation, Rustc};
+use crate::skip::OFF_VARIABLE;
 use crate::{cache, launchers, process};
 use anyhow::{Context, Result};
 use std::ffi::OsString;
@@ -101,9 +102,10 @@ fn declare_keys(invocation: &Invocation) -> Result<()> {
         && !invocation.name().starts_with("build_script_")
         && invocation.crate_types().iter().any(|kind| ["bin", "cdylib"].contains(kind));
     let mut file = fs::OpenOptions::new().append(true).open(&path)?;
-    for key in [Some(VERSION_KEY), is_optimized_link.then_some(SETTINGS_KEY)].into_iter().flatten() {
-        writeln!(file, "# env-dep:{key}={}", env::var(key).unwrap_or_default())
-            .with_context(|| format!("cannot write {}", path.display()))?;
+    for key in [Some(VERSION_KEY), Some(OFF_VARIABLE), is_optimized_link.then_some(SETTINGS_KEY)].into_iter().flatten()
+    {
+        let value = env::var(key).map(|value| format!("={value}")).unwrap_or_default();
+        writeln!(file, "# env-dep:{key}{value}").with_context(|| format!("cannot write {}", path.display()))?;
     }
     Ok(())
 }

@@ -65,6 +65,12 @@ impl Config {
         Ok(Self { settings, rules, file, flags })
     }
 
+    /// These settings with some keys overridden, as by more flags.
+    pub fn with(&self, overrides: &[(&str, String)]) -> Result<Self> {
+        let overrides = overrides.iter().map(|(key, value)| (key.to_string(), value.clone()));
+        Self::load(Flags(self.flags.0.iter().cloned().chain(overrides).collect()))
+    }
+
     /// Makes every compiler that `command` starts load the same settings, in whatever folder it runs.
     pub fn export(&self, command: &mut Command) {
         if let Some(file) = &self.file {

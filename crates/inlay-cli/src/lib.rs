@@ -3,6 +3,7 @@
 pub mod commands;
 
 mod build;
+mod build_system;
 mod cache;
 mod cargo;
 mod cc;
@@ -10,7 +11,10 @@ mod config;
 mod journal;
 mod launchers;
 mod link;
+mod measure;
 mod process;
+mod progress;
+mod rebuild;
 mod response;
 mod rustc;
 mod skip;

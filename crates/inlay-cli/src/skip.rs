@@ -22,9 +22,17 @@ pub enum Skip {
     Assembly(String),
     /// The first error of a link that works without Inlay.
     LinkFailed(String),
+    TurnedOff,
 }
 
+/// Set to anything, it makes every wrapper run the plain compiler.
+pub const OFF_VARIABLE: &str = "INLAY_OFF";
+
 impl Skip {
+    pub fn if_turned_off() -> Option<Self> {
+        std::env::var_os(OFF_VARIABLE).filter(|value| !value.is_empty()).map(|_| Self::TurnedOff)
+    }
+
     pub fn cure(&self) -> String {
         match self {
             Self::NoLevel | Self::Level(_) => "build with -O2 or -O3".into(),
@@ -36,6 +44,7 @@ impl Skip {
             Self::Changed(_) => "link the object as it was compiled".into(),
             Self::Assembly(_) => "move the assembly code to a file of its own".into(),
             Self::LinkFailed(_) => "mend that error, or compile the file at fault with -fno-lto".into(),
+            Self::TurnedOff => format!("unset {OFF_VARIABLE}"),
         }
     }
 }
@@ -55,6 +64,7 @@ impl fmt::Display for Skip {
             Self::Changed(object) => write!(out, "{object} was changed after it was compiled"),
             Self::Assembly(object) => write!(out, "{object} has assembly code that cannot merge with other files"),
             Self::LinkFailed(error) => write!(out, "it links only without Inlay ({error})"),
+            Self::TurnedOff => write!(out, "{OFF_VARIABLE} is set"),
         }
     }
 }

@@ -151,7 +151,9 @@ impl Invocation {
     pub fn skip(&self) -> Option<Skip> {
         let sanitizer = self.sanitizers.first().map(|name| format!("-fsanitize={name}"));
         let other_linker = self.linker.as_ref().filter(|flag| self.goal == Goal::Link && !names_lld(flag));
-        if let Some(flag) = sanitizer.or(self.instrumentation.first().cloned()) {
+        if let Some(off) = Skip::if_turned_off() {
+            Some(off)
+        } else if let Some(flag) = sanitizer.or(self.instrumentation.first().cloned()) {
             Some(Skip::Instrumented(flag))
         } else if let Some(level) = self.level.as_ref().filter(|_| !self.optimizes()) {
             Some(Skip::Level(level.clone()))

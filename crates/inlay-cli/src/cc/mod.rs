@@ -133,7 +133,7 @@ impl Driver {
     /// A build that never asked for optimization stays as quiet as with clang.
     fn report(&self, link: Link) {
         let was_wanted = match &link.result {
-            Ok(_) | Err(Skip::Instrumented(_) | Skip::NoLevel) => false,
+            Ok(_) | Err(Skip::Instrumented(_) | Skip::NoLevel | Skip::TurnedOff) => false,
             Err(Skip::Foreign(_) | Skip::Changed(_) | Skip::Assembly(_) | Skip::LinkFailed(_)) => true,
             Err(Skip::NoBitcode) => self.invocation.optimizes(),
             Err(_) => self.invocation.optimizes() || Inputs::scan(&self.expanded, None).has_fat_bitcode,

@@ -3,6 +3,7 @@
 mod build;
 mod calls;
 mod check;
+mod compare;
 mod completions;
 mod doctor;
 mod explain;
@@ -38,6 +39,8 @@ enum Command {
     Cxx,
     /// Stand in for rustc, with all its flags
     Rustc,
+    /// Build with and without Inlay, and say what it gained
+    Compare(compare::Args),
     /// Say what Inlay did to a binary, what is left, and what to change
     Explain(explain::Args),
     /// Print the source edits that Inlay has proved safe, as a diff, or make them
@@ -64,6 +67,7 @@ pub fn inlay(args: Vec<OsString>) -> Result<ExitCode> {
         Command::Cc => cc(theirs.to_vec()),
         Command::Cxx => cxx(theirs.to_vec()),
         Command::Rustc => rustc(theirs.to_vec()),
+        Command::Compare(args) => compare::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Fix(args) => fix::run(args),
         Command::Calls(args) => calls::run(args),

@@ -120,7 +120,9 @@ impl Invocation {
         let is_bare_linker =
             |linker: &&str| linker.ends_with("ld") || linker.starts_with("ld.") || linker.contains("/ld.");
         let level = self.codegen("opt-level");
-        if let Some(flag) = instrumentation.map(|key| format!("-C{key}")).or(sanitizer) {
+        if let Some(off) = Skip::if_turned_off() {
+            Some(off)
+        } else if let Some(flag) = instrumentation.map(|key| format!("-C{key}")).or(sanitizer) {
             Some(Skip::Instrumented(flag))
         } else if !matches!(level, Some("2" | "3")) {
             Some(level.map_or(Skip::NoLevel, |level| Skip::Level(format!("-Copt-level={level}"))))

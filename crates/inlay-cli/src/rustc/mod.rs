@@ -175,7 +175,7 @@ impl Rustc {
 
 /// A build that never asked for optimization stays as quiet as with rustc.
 fn report(link: Link) {
-    if !matches!(link.result, Err(Skip::NoLevel | Skip::Level(_) | Skip::Instrumented(_))) {
+    if !matches!(link.result, Err(Skip::NoLevel | Skip::Level(_) | Skip::Instrumented(_) | Skip::TurnedOff)) {
         link.tell_if_skipped();
     }
     journal::record(&Event::Linked(link));

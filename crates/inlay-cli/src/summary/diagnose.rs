@@ -1,11 +1,14 @@
 //! Names the cause and the cure of a build in which nothing was optimized.
 
 use super::{count, links};
+use crate::build_system::{
+    Assignment, build_folders, cmake_variable, meson_info, other_cmake_compiler, other_make_compilers,
+    other_meson_compiler,
+};
 use crate::journal::Event;
 use crate::launchers::{CC, CXX};
 use crate::skip::Skip;
 use std::ffi::OsString;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 fn nothing(cause: impl std::fmt::Display, cure: impl std::fmt::Display) -> String {
@@ -72,28 +75,6 @@ pub fn diagnose_build(events: &[Event], command: &[OsString]) -> String {
     }
 }
 
-/// The paths that the command mentions, also inside a shell script or attached to an option.
-fn mentioned_paths(command: &[OsString]) -> impl Iterator<Item = PathBuf> {
-    command.iter().flat_map(|arg| {
-        let text = arg.to_string_lossy();
-        let words = text.split([' ', '=', ';']).map(|word| word.trim_start_matches("-C").trim_start_matches("-B"));
-        [PathBuf::from(arg)].into_iter().chain(words.map(PathBuf::from)).collect::<Vec<_>>()
-    })
-}
-
-fn build_folders(command: &[OsString]) -> Vec<PathBuf> {
-    mentioned_paths(command).filter(|path| path.is_dir()).chain([PathBuf::from(".")]).collect()
-}
-
-fn cmake_variable(folder: &Path, name: &str) -> Option<String> {
-    let cache = fs::read_to_string(folder.join("CMakeCache.txt")).ok()?;
-    cache.lines().find_map(|line| Some(line.strip_prefix(name)?.strip_prefix(':')?.split_once('=')?.1.to_owned()))
-}
-
-fn meson_info(folder: &Path, topic: &str) -> Option<serde_json::Value> {
-    serde_json::from_slice(&fs::read(folder.join(format!("meson-info/intro-{topic}.json"))).ok()?).ok()
-}
-
 fn missing_build_type(folder: &Path) -> Option<String> {
     if let Some(kind) = cmake_variable(folder, "CMAKE_BUILD_TYPE") {
         let flags = ["CMAKE_C_FLAGS", "CMAKE_CXX_FLAGS"].map(|name| cmake_variable(folder, name).unwrap_or_default());
@@ -111,56 +92,24 @@ fn missing_build_type(folder: &Path) -> Option<String> {
     (!["2", "3"].contains(&level)).then(|| nothing(format!("Meson's build type sets optimization to {level}"), cure))
 }
 
-fn is_other(compiler: &str) -> bool {
-    !compiler.is_empty()
-        && !compiler.contains('$')
-        && !compiler.rsplit('/').next().is_some_and(|name| name.contains("inlay"))
-}
-
 /// A compiler that the build system remembers or insists on.
 fn other_compiler(folders: &[PathBuf], command: &[OsString]) -> Option<String> {
     let cached = folders.iter().find_map(|folder| {
-        let names = ["CMAKE_C_COMPILER", "CMAKE_CXX_COMPILER"];
-        if let Some(compiler) = names.iter().filter_map(|name| cmake_variable(folder, name)).find(|it| is_other(it)) {
+        if let Some(compiler) = other_cmake_compiler(folder) {
             let cache = folder.join("CMakeCache.txt");
             let cure = format!("delete {} and configure again through `inlay build`", cache.display());
             return Some(nothing(format!("CMake has cached the compiler {compiler}"), cure));
         }
-        let compilers = meson_info(folder, "compilers")?;
-        let commands = ["c", "cpp"].map(|language| compilers["host"][language]["exelist"].as_array().cloned());
-        let is_ours = |word: &serde_json::Value| !is_other(word.as_str().unwrap_or_default());
-        let compiler = commands.into_iter().flatten().find(|words| !words.iter().any(is_ours))?.pop()?;
         let cure = format!("run `inlay build -- meson setup --wipe {}`", folder.display());
-        Some(nothing(format!("Meson has cached the compiler {}", compiler.as_str()?), cure))
+        Some(nothing(format!("Meson has cached the compiler {}", other_meson_compiler(folder)?), cure))
     });
-    cached.or_else(|| compiler_in_makefile(folders, command))
-}
-
-fn compiler_in_makefile(folders: &[PathBuf], command: &[OsString]) -> Option<String> {
-    let subfolders = folders.iter().flat_map(fs::read_dir).flatten().flatten().map(|entry| entry.path());
-    let mut subfolders: Vec<_> = subfolders.filter(|path| path.is_dir()).collect();
-    subfolders.sort();
-    let names = ["GNUmakefile", "makefile", "Makefile", "config.mk", "config.mak"];
-    let named = command.windows(2).filter(|pair| pair[0] == "-f").map(|pair| PathBuf::from(&pair[1]));
-    let usual = folders.iter().chain(&subfolders).flat_map(|folder| names.map(|name| folder.join(name)));
-    let is_overridden = |name: &str| command.iter().any(|arg| arg.to_string_lossy().contains(&format!("{name}=")));
-
-    named.chain(usual).find_map(|makefile| {
-        let text = String::from_utf8_lossy(&fs::read(&makefile).ok()?).into_owned();
-        let (name, compiler) = text.lines().find_map(|line| {
-            let (name, value) = line.split('#').next()?.split_once('=')?;
-            let name = name
-                .trim_start_matches(['\u{feff}', ' '])
-                .trim_start_matches("export ")
-                .trim_end_matches([':', ' ', '\t']);
-            (["CC", "CXX"].contains(&name) && !is_overridden(name) && is_other(value.trim()))
-                .then_some((name, value.trim()))
-        })?;
+    cached.or_else(|| {
+        let Assignment { makefile, name, value } = other_make_compilers(folders, command).into_iter().next()?;
         let cure = match folders.iter().any(|folder| folder.join("config.status").exists()) {
             true => "run configure again through `inlay build`, then `make clean`".to_owned(),
             false => format!("run `make clean`, then add `CC={CC} CXX={CXX}` to the arguments of make"),
         };
         let file = makefile.strip_prefix(".").unwrap_or(&makefile).display();
-        Some(nothing(format!("{file} sets {name} = {compiler}"), cure))
+        Some(nothing(format!("{file} sets {name} = {value}"), cure))
     })
 }
