@@ -87,6 +87,28 @@ impl Toolchain {
         }
     }
 
+    /// A shell script that runs a build system, for which `CC`, `CXX` and cargo optimize the whole program.
+    pub fn script(&self, script: &str) -> Command {
+        let mut command = match self {
+            Self::Inlay(dir) => {
+                let mut inlay = Command::new(dir.join("inlay"));
+                inlay.args(["build", "--", "sh"]);
+                inlay
+            }
+            Self::Stock => {
+                let mut shell = Command::new("sh");
+                let lto = "-flto -fuse-ld=lld -Qunused-arguments";
+                shell.env("CC", format!("clang-22 {lto}")).env("CXX", format!("clang++-22 {lto}"));
+                shell.envs([("AR", "llvm-ar-22"), ("NM", "llvm-nm-22"), ("RANLIB", "llvm-ranlib-22")]);
+                shell.envs([("CARGO_PROFILE_RELEASE_LTO", "fat"), ("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1")]);
+                shell
+            }
+            Self::Gcc(_) => unreachable!("GCC builds only the benchmark's programs"),
+        };
+        command.args(["-ec", script]).env_remove("CARGO_TARGET_DIR").env_remove("CARGO_INCREMENTAL");
+        command
+    }
+
     /// Changes whenever the toolchain would build something else.
     pub fn identity(&self, language: Language) -> Result<String> {
         if let Self::Inlay(dir) = self {

@@ -4,6 +4,7 @@ mod generated;
 mod grammar;
 mod kernel;
 mod outside;
+mod projects;
 mod subject;
 mod tally;
 mod trial;
@@ -12,6 +13,7 @@ use crate::language::Language;
 use crate::toolchain::{Places, Toolchain};
 use anyhow::{Result, ensure};
 use generated::Plan;
+use projects::Project;
 use std::collections::BTreeSet;
 use std::mem::discriminant;
 use std::path::{Path, PathBuf};
@@ -26,7 +28,11 @@ use trial::{Failure, Mode, Trial, Workshop};
 pub struct Options {
     /// Only these suites
     #[arg(long, value_delimiter = ',', default_values = ["c", "cxx", "rust", "csmith", "torture"])]
+    #[arg(default_value_if("project", clap::builder::ArgPredicate::IsPresent, "projects"))]
     suite: Vec<Suite>,
+    /// Only these of the suite `projects`
+    #[arg(long, value_delimiter = ',', value_name = "NAME")]
+    project: Vec<String>,
     /// The first seed, and the number of the first torture program
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..1 << 48))]
     seed: u64,
@@ -61,13 +67,21 @@ enum Suite {
     Csmith,
     /// GCC's gcc.c-torture/execute
     Torture,
+    /// The test suites of real programs
+    Projects,
+}
+
+enum Job {
+    Program(Suite, u64),
+    Project(Project),
 }
 
 pub fn run(options: &Options) -> Result<()> {
     let cache = options.places.cache()?;
     let torture = if options.suite.contains(&Suite::Torture) { outside::torture_files(&cache)? } else { vec![] };
     let seeds = options.seed..options.seed + u64::from(options.count);
-    let programs = seeds.flat_map(|seed| options.suite.iter().map(move |&suite| (suite, seed)));
+    let seeded = || options.suite.iter().filter(|&&suite| suite != Suite::Projects);
+    let programs = seeds.flat_map(|seed| seeded().map(move |&suite| (suite, seed)));
     let programs = programs.filter(|&(suite, seed)| suite != Suite::Torture || seed <= torture.len() as u64);
     if let Some(dir) = &options.write {
         return programs.into_iter().try_for_each(|(suite, seed)| {
@@ -76,26 +90,35 @@ pub fn run(options: &Options) -> Result<()> {
         });
     }
 
-    let workshop = Workshop::new(Toolchain::inlay(options.places.inlay.as_deref(), &cache)?, &cache)?;
+    let mut projects = projects::select(&options.project)?;
+    projects.retain(|_| options.suite.contains(&Suite::Projects));
+    let jobs = projects.into_iter().map(Job::Project).chain(programs.map(|(suite, seed)| Job::Program(suite, seed)));
+    let inlay = Toolchain::inlay(options.places.inlay.as_deref(), &cache)?;
+    let workshop = Workshop::new(inlay.clone(), &cache)?;
     let faults = options.keep.clone().unwrap_or_else(|| cache.join("faults"));
-    let (programs, tally) = (Mutex::new(programs), Mutex::new(Tally::default()));
+    let (jobs, tally) = (Mutex::new(jobs), Mutex::new(Tally::default()));
     let work = || -> Result<()> {
-        let next = || programs.lock().unwrap().next();
-        while let Some((suite, seed)) = next() {
-            let (subject, plan) = make(suite, seed, &torture)?;
-            let verdict = judge(&workshop, &subject, plan, &faults, !options.no_reduce)?;
+        let next = || jobs.lock().unwrap().next();
+        while let Some(job) = next() {
+            let (suite, verdict, name) = match job {
+                Job::Project(project) => (Suite::Projects, project.judge(&inlay, &cache, &faults)?, project.name),
+                Job::Program(suite, seed) => {
+                    let (subject, plan) = make(suite, seed, &torture)?;
+                    (suite, judge(&workshop, &subject, plan, &faults, !options.no_reduce)?, subject.name)
+                }
+            };
             match &verdict {
-                Verdict::Agrees(_) => eprintln!("{}: agrees", subject.name),
-                Verdict::Skipped(reason) => eprintln!("{}: skipped, as {}", subject.name, first_line(reason)),
+                Verdict::Agrees(_) => eprintln!("{name}: agrees"),
+                Verdict::Skipped(reason) => eprintln!("{name}: skipped, as {}", first_line(reason)),
                 Verdict::Fault(description) => eprintln!("{description}"),
             }
             tally.lock().unwrap().add(suite.to_string(), verdict);
         }
         Ok(())
     };
-    let jobs = options.jobs.map_or_else(thread::available_parallelism, Ok)?;
+    let at_once = options.jobs.map_or_else(thread::available_parallelism, Ok)?;
     thread::scope(|scope| {
-        let workers: Vec<_> = (0..jobs.get()).map(|_| scope.spawn(work)).collect();
+        let workers: Vec<_> = (0..at_once.get()).map(|_| scope.spawn(work)).collect();
         workers.into_iter().try_for_each(|worker| worker.join().unwrap())
     })?;
     let tally = tally.into_inner()?;
@@ -111,6 +134,7 @@ fn make(suite: Suite, seed: u64, torture: &[PathBuf]) -> Result<(Subject, Option
         Suite::Rust => Language::Rust,
         Suite::Csmith => return Ok((outside::csmith(seed)?, None)),
         Suite::Torture => return Ok((outside::torture(&torture[seed as usize - 1])?, None)),
+        Suite::Projects => unreachable!("projects have no seeds"),
     };
     let plan = Plan::new(language, seed);
     Ok((plan.subject(), Some(plan)))
