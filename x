@@ -44,6 +44,7 @@ readonly test_tools="
     meson                meson                   meson
     ninja                ninja-build             ninja
     ccache               ccache                  ccache
+    python3              python3                 python
     gdb                  gdb                     gdb"
 readonly cross_tools="
     qemu-aarch64           qemu-user
@@ -53,7 +54,6 @@ readonly lint_tools="
 readonly bench_tools="
     dpkg-source                       dpkg-dev
     tclsh                             tcl
-    python3                           python3
     /usr/include/boost/pool/pool.hpp  libboost-dev"
 readonly stress_tools="
     csmith                        csmith

@@ -2,7 +2,8 @@
 
 use std::process::Command;
 
-const SOURCES: [&str; 6] = [
+const SOURCES: [&str; 7] = [
+    "shim/backend.cpp",
     "shim/plugin.cpp",
     "shim/analysis.cpp",
     "shim/ir.cpp",

@@ -19,6 +19,9 @@ pub const RUSTC_WRAPPER: &str = "inlay-rustc";
 
 const PLUGIN_NAME: &str = "libinlay_plugin.so";
 static PLUGIN: &[u8] = include_bytes!(env!("EMBEDDED_PLUGIN"));
+pub const PLUGIN_HASH: &str = env!("EMBEDDED_PLUGIN_HASH");
+/// The folder, beside the entries, that lld fills and prunes.
+const THIN_OBJECTS: &str = "thinlto";
 /// Each installed version takes up to three.
 const MAX_ENTRIES: usize = 12;
 
@@ -29,6 +32,13 @@ pub struct Unpacked {
 impl Unpacked {
     pub fn plugin(&self) -> PathBuf {
         self.folder.join(PLUGIN_NAME)
+    }
+
+    /// Where lld may keep the objects of ThinLTO links, unless the cache is read-only.
+    pub fn thin_objects(&self) -> Option<PathBuf> {
+        let folder = self.folder.with_file_name(THIN_OBJECTS);
+        let _ = fs::create_dir(&folder);
+        tempfile::tempfile_in(&folder).is_ok().then_some(folder)
     }
 
     fn is_whole(&self) -> bool {
@@ -78,7 +88,7 @@ fn private_folder(root: &Path, user: u32) -> Result<PathBuf> {
 
 fn unpack_in(root: &Path, executable: &Path) -> Result<Unpacked> {
     let place = xxhash_rust::xxh3::xxh3_64(executable.as_os_str().as_bytes());
-    let unpacked = Unpacked { folder: root.join(format!("{}-{place:016x}", env!("EMBEDDED_PLUGIN_HASH"))) };
+    let unpacked = Unpacked { folder: root.join(format!("{PLUGIN_HASH}-{place:016x}")) };
     if unpacked.is_whole() {
         // Marks the entry as in use. In a read-only cache nothing is evicted either.
         let _ = File::open(&unpacked.folder).and_then(|folder| folder.set_modified(SystemTime::now()));
@@ -107,6 +117,7 @@ fn unpack_in(root: &Path, executable: &Path) -> Result<Unpacked> {
 /// Removes all but the entries used last, and with them the drafts of interrupted runs.
 fn evict(root: &Path) -> Result<()> {
     let mut entries: Vec<_> = fs::read_dir(root)?.flatten().filter(|entry| entry.path().is_dir()).collect();
+    entries.retain(|entry| entry.file_name() != THIN_OBJECTS);
     entries.sort_by_cached_key(|entry| Reverse(entry.metadata().and_then(|status| status.modified()).ok()));
     entries.iter().skip(MAX_ENTRIES).try_for_each(|entry| Ok(fs::remove_dir_all(entry.path())?))
 }

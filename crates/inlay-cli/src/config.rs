@@ -138,6 +138,7 @@ fn set(settings: Settings, key: &str, text: &str) -> Result<Settings> {
         },
         Some(Value::Number(_)) => Value::Number(text.trim().parse().ok().context("expected a number")?),
         Some(Value::Array(_)) => text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect(),
+        Some(Value::Object(_)) if text.starts_with('@') => serde_json::from_slice(&fs::read(&text[1..])?)?,
         Some(Value::Object(_)) => Value::deserialize(toml::de::ValueDeserializer::parse(text)?)?,
         _ => text.into(),
     };

@@ -28,6 +28,7 @@ pub struct Link {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Optimized {
     pub rewrites: BTreeMap<Pass, u32>,
+    pub is_thin: bool,
     /// The objects that went in as native code.
     pub left_out: Vec<Skip>,
 }

@@ -98,6 +98,18 @@ void inlay_register(PassBuilder *builder, Hook hook) {
   builder->registerPipelineStartEPCallback(at(0));
   builder->registerFullLinkTimeOptimizationEarlyEPCallback(at(1));
   builder->registerFullLinkTimeOptimizationLastEPCallback(at(2));
+  auto after_thin_link = [=](unsigned stage) {
+    return [=](ModulePassManager &passes, OptimizationLevel, ThinOrFullLTOPhase phase) {
+      if (phase == ThinOrFullLTOPhase::ThinLTOPostLink)
+        at(stage)(passes);
+    };
+  };
+  builder->registerPipelineEarlySimplificationEPCallback(after_thin_link(3));
+  builder->registerOptimizerLastEPCallback(after_thin_link(4));
+  builder->registerPipelineParsingCallback(
+      [=](StringRef name, ModulePassManager &passes, ArrayRef<PassBuilder::PipelineElement>) {
+        return name == "inlay-backend" && (at(5)(passes), true);
+      });
 }
 
 Module *inlay_module(Host *host) { return &host->module; }

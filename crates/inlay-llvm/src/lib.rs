@@ -50,6 +50,7 @@ macro_rules! llvm {
 
 mod alias;
 mod analysis;
+mod backend;
 mod block;
 mod builder;
 mod call;
@@ -71,6 +72,7 @@ mod value;
 
 pub use alias::{Access, AliasOracle, AliasQuery, TypeTag};
 pub use analysis::{Analysis, Loop};
+pub use backend::BackendFiles;
 pub use block::Block;
 pub use builder::Builder;
 pub use call::{Call, CallMemory};

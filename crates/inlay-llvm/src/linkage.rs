@@ -22,6 +22,10 @@ impl Module {
         llvm!(inlay_set_module_flag(self.raw, key.into(), value));
     }
 
+    pub fn has_flag(&self, key: &str) -> bool {
+        !llvm!(LLVMGetModuleFlag(self.raw, key.as_ptr().cast(), key.len())).is_null()
+    }
+
     /// The assembly code outside of functions.
     pub fn assembly(&self) -> String {
         copy_text(|length| llvm!(LLVMGetModuleInlineAsm(self.raw, length)))

@@ -13,6 +13,12 @@ pub enum Stage {
     LinkStart,
     /// The whole program, just before code generation.
     LinkEnd,
+    /// One source file of a ThinLTO link with what it has imported, before inlining.
+    ThinStart,
+    /// The same, just before code generation.
+    ThinEnd,
+    /// The pass `inlay-backend`, whose module is of no account.
+    Backend,
 }
 
 pub trait Plugin {
@@ -60,7 +66,8 @@ extern "C" fn register<P: Plugin>(builder: *mut c_void) {
 }
 
 extern "C" fn hook<P: Plugin>(host: ffi::Host, stage: u32) {
-    let stage = [Stage::CompileStart, Stage::LinkStart, Stage::LinkEnd][stage as usize];
+    use Stage::*;
+    let stage = [CompileStart, LinkStart, LinkEnd, ThinStart, ThinEnd, Backend][stage as usize];
     // Unwinding into LLVM would abort the linker.
     let outcome = catch_unwind(AssertUnwindSafe(|| P::run(stage, &mut Module::new(host)))).unwrap_or_else(|panic| {
         let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());

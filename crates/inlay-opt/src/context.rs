@@ -13,6 +13,10 @@ pub const MOST_BLOCKS: usize = 8000;
 /// A smaller program is budgeted as if it had this many instructions. Its size matters to nobody.
 const SMALL_PROGRAM: f64 = 20_000.0;
 
+/// The module flag that marks one part of a program under ThinLTO. Many parts add up, so each gets less leeway.
+pub const PART_FLAG: &str = "inlay.part";
+const SMALL_PART: f64 = 5_000.0;
+
 /// The share of the program's time that a rewrite must save, for each share of its size that it adds.
 const PRICE: f64 = 0.1;
 
@@ -49,7 +53,7 @@ impl<'s> Context<'s> {
             settings,
             hotness: Hotness::default(),
             pass: Pass::Effects,
-            size: f64::from(size).max(SMALL_PROGRAM),
+            size: f64::from(size).max(if module.has_flag(PART_FLAG) { SMALL_PART } else { SMALL_PROGRAM }),
             budget: 0.0,
             changed: IndexSet::new(),
             findings: Vec::new(),

@@ -12,5 +12,6 @@ mod recount;
 mod rewrite;
 mod site;
 
+pub use context::PART_FLAG;
 pub use pipeline::optimize;
 pub use recount::recount;

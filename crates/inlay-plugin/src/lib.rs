@@ -4,13 +4,12 @@ mod assembly;
 mod findings;
 mod proofs;
 
-use inlay_llvm::{Module, Plugin, Stage};
+use inlay_llvm::{BackendFiles, Module, Plugin, Stage};
 use inlay_opt::probes;
-use inlay_report::{Outcome, Report};
-use inlay_settings::Pass;
-use inlay_settings::request::{self, ASSEMBLY_SECTION, COMPILED_SECTION, Reply, Request};
-use std::collections::BTreeMap;
+use inlay_report::Report;
+use inlay_settings::request::{self, ASSEMBLY_SECTION, Backend, COMPILED_SECTION, Reply, Request, THIN_SECTION};
 use std::ffi::OsStr;
+use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
 
 struct Inlay;
@@ -19,10 +18,16 @@ impl Plugin for Inlay {
     fn run(stage: Stage, module: &mut Module) -> Result<(), String> {
         match stage {
             Stage::CompileStart => prepare(module),
-            Stage::LinkStart => optimize(module, &read_request()?)?,
-            Stage::LinkEnd => {
+            // With a sampled profile, a compile makes its native code with the pipeline of a ThinLTO link.
+            Stage::ThinStart | Stage::ThinEnd if std::env::var_os(request::VARIABLE).is_none() => {}
+            Stage::LinkStart | Stage::ThinStart => optimize(module, stage, &read_request()?)?,
+            Stage::LinkEnd | Stage::ThinEnd => {
                 probes::answer(module);
                 findings::write(module, &read_request()?)?;
+            }
+            Stage::Backend => {
+                let Backend { input, index, output, plugin } = &read_request()?.backend.ok_or("there is no job")?;
+                module.run_backend(BackendFiles { input, index, output, plugin });
             }
         }
         Ok(())
@@ -31,37 +36,42 @@ impl Plugin for Inlay {
 
 inlay_llvm::export_plugin!(Inlay);
 
-/// Readies one source file, compiled as for ThinLTO, to merge with all others and with rustc's bitcode.
+/// Readies one source file, compiled as for ThinLTO, to merge with all others and with rustc's bitcode, unless ThinLTO
+/// is what the user asked for.
 fn prepare(module: &mut Module) {
+    probes::lighten(module);
+    mark(module, if assembly::can_merge(module) { COMPILED_SECTION } else { ASSEMBLY_SECTION });
+    if std::env::var_os(request::THIN_VARIABLE).is_some() {
+        return mark(module, THIN_SECTION);
+    }
     module.set_flag("ThinLTO", 0);
     module.remove_flag("EnableSplitLTOUnit");
-    probes::lighten(module);
     proofs::note_facts(module);
-    let mark = if assembly::can_merge(module) { COMPILED_SECTION } else { ASSEMBLY_SECTION };
-    module.append_assembly(&format!(".pushsection {mark},\"e\",%progbits\n.byte 0\n.popsection\n"));
 }
 
-fn optimize(module: &mut Module, request: &Request) -> Result<(), String> {
+fn mark(module: &mut Module, section: &str) {
+    module.append_assembly(&format!(".pushsection {section},\"e\",%progbits\n.byte 0\n.popsection\n"));
+}
+
+fn optimize(module: &mut Module, stage: Stage, request: &Request) -> Result<(), String> {
     reply(request, &Reply::Started)?;
     // rustc's bitcode has this flag already when there is a profile, and lld aborts as it adds its own.
     module.remove_flag("CG Profile");
     assembly::keep_named_symbols(module);
 
     probes::lighten(module);
-    let proofs = proofs::prove(module);
+    let proofs = match stage {
+        Stage::LinkStart => proofs::prove(module),
+        _ => {
+            module.set_flag(inlay_opt::PART_FLAG, 1);
+            Default::default()
+        }
+    };
     let report = Report { proofs, ..inlay_opt::optimize(module, &request.settings) };
     probes::answer(module);
 
     findings::keep(module, &report, request);
-    reply(request, &Reply::Finished(count_rewrites(&report)))
-}
-
-fn count_rewrites(report: &Report) -> BTreeMap<Pass, u32> {
-    let mut counts = BTreeMap::new();
-    for finding in report.findings.iter().filter(|finding| matches!(finding.outcome, Outcome::Done(_))) {
-        *counts.entry(finding.pass).or_default() += 1;
-    }
-    counts
+    reply(request, &Reply::Finished(report.count_rewrites()))
 }
 
 fn read_request() -> Result<Request, String> {
@@ -76,6 +86,8 @@ fn read_request() -> Result<Request, String> {
 
 fn reply(request: &Request, reply: &Reply) -> Result<(), String> {
     let Some(path) = &request.reply else { return Ok(()) };
-    let json = serde_json::to_vec(reply).expect("a reply is plain data");
-    std::fs::write(path, json).map_err(|error| format!("cannot write {}: {error}", path.display()))
+    let line = serde_json::to_string(reply).expect("a reply is plain data") + "\n";
+    let file = std::fs::File::options().create(true).append(true).open(path);
+    file.and_then(|mut file| file.write_all(line.as_bytes()))
+        .map_err(|error| format!("cannot write {}: {error}", path.display()))
 }

@@ -2,7 +2,7 @@ use crate::proof::Proofs;
 use crate::{Reason, Rewrite};
 use inlay_settings::Pass;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use strum::{EnumMessage, IntoEnumIterator};
 
@@ -130,6 +130,14 @@ pub struct Report {
 }
 
 impl Report {
+    pub fn count_rewrites(&self) -> BTreeMap<Pass, u32> {
+        let mut counts = BTreeMap::new();
+        for finding in self.findings.iter().filter(|finding| finding.outcome.is_done()) {
+            *counts.entry(finding.pass).or_default() += 1;
+        }
+        counts
+    }
+
     /// The functions that hold a site or are called at one.
     pub fn symbols(&self) -> BTreeSet<&str> {
         let callees = self.findings.iter().filter_map(|finding| finding.outcome.callee());

@@ -9,6 +9,12 @@ use std::path::PathBuf;
 /// Without it the plugin uses the defaults.
 pub const VARIABLE: &str = "INLAY_REQUEST";
 
+/// Set for a compile whose command line has `-flto=thin`.
+pub const THIN_VARIABLE: &str = "INLAY_COMPILES_THIN";
+
+/// An empty section that marks an object as compiled for ThinLTO.
+pub const THIN_SECTION: &str = ".inlay.thin";
+
 /// An empty section that marks every object the plugin has compiled, and outlives `objcopy` and `ld -r`.
 pub const COMPILED_SECTION: &str = ".inlay.compiled";
 
@@ -24,14 +30,24 @@ pub struct Request {
     pub omit_findings: bool,
     /// The line tables are there only to place the findings.
     pub drop_debug_info: bool,
-    /// The file that receives the [`Reply`] as JSON.
+    /// The file to which each [`Reply`] is added, as a line of JSON. Under ThinLTO each module has its own.
     pub reply: Option<PathBuf>,
+    pub backend: Option<Backend>,
+}
+
+/// The files of one job of distributed ThinLTO.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Backend {
+    pub input: String,
+    pub index: String,
+    pub output: String,
+    pub plugin: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Reply {
-    /// If this is the last word, the optimizer failed.
+    /// If no `Finished` answers this, the optimizer failed.
     Started,
     /// How many rewrites each pass made.
     Finished(BTreeMap<Pass, u32>),

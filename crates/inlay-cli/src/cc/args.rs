@@ -47,9 +47,15 @@ pub struct Invocation {
     instrumentation: Vec<String>,
     /// The last of `-flto` and `-fno-lto`.
     pub lto: Option<bool>,
+    /// Whether the last `-flto` is `-flto=thin`.
+    pub is_thin: bool,
     /// `-fvirtual-function-elimination` makes clang refuse `-flto=thin`.
     pub needs_full_lto: bool,
     external_assembler: bool,
+    embeds_bitcode: bool,
+    /// The folder that `-save-temps` names: `obj` for that of the output.
+    save_temps: Option<String>,
+    working_directory: PathBuf,
     /// The flag that chose a linker.
     pub linker: Option<String>,
     target: Option<String>,
@@ -101,6 +107,7 @@ impl Invocation {
         match option {
             "-o" | "--output" => self.output = Some(value.into()),
             "-x" | "--language" => *language = Some(text).filter(|language| language != "none"),
+            "-working-directory" => self.working_directory = value.into(),
             "-l" | "-Wl," | "-Xlinker" => self.has_other_inputs = true,
             "-B" | "--sysroot" | "--gcc-toolchain" => {
                 self.linker_search.push(format!("{option}{}{text}", if option == "-B" { "" } else { "=" }));
@@ -119,10 +126,13 @@ impl Invocation {
             "-c" | "--compile" if self.goal == Goal::Link => self.goal = Goal::Objects,
             // A partial link keeps native code only.
             "-r" => self.goal = Goal::Other,
-            "-flto" | "-fno-lto" => self.lto = Some(name == "-flto"),
+            "-flto" | "-fno-lto" => (self.lto, self.is_thin) = (Some(name == "-flto"), value == "thin"),
             "-fvirtual-function-elimination" => self.needs_full_lto = true,
             "-fno-integrated-as" | "-no-integrated-as" => self.external_assembler = true,
             "-fintegrated-as" | "-integrated-as" => self.external_assembler = false,
+            "-fembed-bitcode" | "-fembed-bitcode-marker" => self.embeds_bitcode = value != "off",
+            "-save-temps" | "--save-temps" => self.save_temps = Some(value.to_owned()),
+            "-working-directory" => self.working_directory = value.into(),
             "-fuse-ld" | "--ld-path" => self.linker = Some(flag.to_owned()),
             "-fsanitize" => self.sanitizers.extend(value.split(',').map(str::to_owned)),
             "-fno-sanitize" => self.sanitizers.retain(|on| !value.split(',').any(|off| off == on || off == "all")),
@@ -165,6 +175,8 @@ impl Invocation {
             Some(Skip::Flag("-fno-lto".into()))
         } else if self.external_assembler && !self.sources.is_empty() {
             Some(Skip::Flag("-fno-integrated-as".into()))
+        } else if self.embeds_bitcode && !self.sources.is_empty() {
+            Some(Skip::Flag("-fembed-bitcode".into()))
         } else {
             other_linker.cloned().map(Skip::Linker)
         }
@@ -172,8 +184,21 @@ impl Invocation {
 
     /// The objects that `-c` writes for the sources.
     pub fn objects(&self) -> Vec<PathBuf> {
-        let default = |source: &PathBuf| Some(Path::new(source.file_name()?).with_extension("o"));
-        self.output.clone().map_or_else(|| self.sources.iter().filter_map(default).collect(), |output| vec![output])
+        let names = self.output.clone().map_or_else(|| self.default_objects().collect(), |output| vec![output]);
+        names.iter().map(|name| self.working_directory.join(name)).collect()
+    }
+
+    /// The objects that a link compiles outside its temporary folder.
+    pub fn saved_objects(&self) -> Vec<PathBuf> {
+        match self.save_temps.as_deref() {
+            None => Vec::new(),
+            Some("obj") => self.default_objects().map(|name| self.program().with_file_name(name)).collect(),
+            Some(_) => self.default_objects().collect(),
+        }
+    }
+
+    fn default_objects(&self) -> impl Iterator<Item = PathBuf> {
+        self.sources.iter().filter_map(|source| Some(Path::new(source.file_name()?).with_extension("o")))
     }
 
     pub fn program(&self) -> &Path {

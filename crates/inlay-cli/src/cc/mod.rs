@@ -11,6 +11,7 @@ use crate::toolchain::Toolchain;
 use crate::{cache, process};
 use anyhow::{Context, Result};
 use args::{Goal, Invocation};
+use inlay_settings::request::THIN_VARIABLE;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
@@ -57,7 +58,9 @@ impl Driver {
         let status = process::run(&mut self.extended(self.compile_flags(&cache::unpack()?)))?;
         if status.success() {
             for object in self.invocation.objects() {
+                // Left in place, it would count as up to date and never be optimized.
                 link::seal(&object, &self.invocation.carried)
+                    .inspect_err(|_| drop(std::fs::remove_file(&object)))
                     .with_context(|| format!("cannot finish {}", object.display()))?;
             }
         }
@@ -85,6 +88,7 @@ impl Driver {
         let job = Job {
             settings: Config::load(flags)?.settings,
             carried: invocation.carried.clone(),
+            saved_objects: invocation.saved_objects(),
             user_asked_for_lto: invocation.lto == Some(true),
             linker_search: invocation.linker.is_none().then(|| invocation.linker_search.clone()),
             drop_debug_info: false,
@@ -94,7 +98,7 @@ impl Driver {
         Ok(process::exit_code(status))
     }
 
-    /// ThinLTO's compile pipeline leaves loops scalar. The plugin then marks the module for full LTO.
+    /// ThinLTO's compile pipeline leaves loops scalar. The plugin then marks the module for full LTO, unless `-flto=thin` is the user's.
     fn compile_flags(&self, unpacked: &cache::Unpacked) -> Vec<OsString> {
         let lto = if self.invocation.needs_full_lto { "-flto=full" } else { "-flto=thin" };
         let mut flags = vec![lto.into(), "-ffat-lto-objects".into(), joined("-fpass-plugin=", unpacked.plugin())];
@@ -117,6 +121,10 @@ impl Driver {
         let args = if self.expanded.iter().any(is_end) { &self.expanded } else { &self.args };
         let (options, inputs) = args.split_at(args.iter().position(is_end).unwrap_or(args.len()));
         let mut command = Command::new(&self.program);
+        match self.invocation.is_thin {
+            true => command.env(THIN_VARIABLE, "1"),
+            false => command.env_remove(THIN_VARIABLE),
+        };
         command
             .args(options)
             .arg("--start-no-unused-arguments")

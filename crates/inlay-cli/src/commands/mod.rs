@@ -1,5 +1,6 @@
 //! The command line: one file for each subcommand, with its `Args` and its `run`.
 
+mod backend;
 mod build;
 mod calls;
 mod check;
@@ -55,6 +56,9 @@ enum Command {
     Completions(completions::Args),
     /// Write the manual pages to a folder
     Man(man::Args),
+    /// Run one job of a distributed ThinLTO link
+    #[command(hide = true)]
+    Backend(backend::Args),
 }
 
 /// The `inlay` executable.
@@ -74,6 +78,7 @@ pub fn inlay(args: Vec<OsString>) -> Result<ExitCode> {
         Command::Check(args) => check::run(args),
         Command::Completions(args) => completions::run(args),
         Command::Man(args) => man::run(args),
+        Command::Backend(args) => backend::run(args),
         Command::Doctor(args) => doctor::run(args),
     }
 }

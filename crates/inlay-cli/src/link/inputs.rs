@@ -18,6 +18,7 @@ const NAME_OTHER_FILES: [&str; 8] =
 #[derive(Default)]
 pub struct Inputs {
     pub has_fat_bitcode: bool,
+    pub has_thin_bitcode: bool,
     pub has_bare_bitcode: bool,
     pub has_objects: bool,
     pub carried: BTreeSet<Carried>,
@@ -119,7 +120,8 @@ impl Inputs {
 
     fn add_object(&mut self, file: &Path, name: String, bytes: &[u8], kind: Kind) {
         match kind {
-            Kind::Fat(carried) => {
+            Kind::Fat { carried, is_thin } => {
+                self.has_thin_bitcode |= is_thin;
                 self.has_fat_bitcode = true;
                 return self.carried.extend(carried);
             }
@@ -161,7 +163,7 @@ fn erase_stale_bitcode(file: &mut [u8]) {
     };
     for (start, length) in objects {
         if let Some(bytes) = file.get_mut(start as usize..(start + length) as usize)
-            && !matches!(object::classify(bytes, false), Kind::Fat(_))
+            && !matches!(object::classify(bytes, false), Kind::Fat { .. })
             && let Some(header) = BitcodeHeader::find(bytes)
         {
             bytes[header.size].fill(0);

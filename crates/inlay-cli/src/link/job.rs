@@ -20,6 +20,8 @@ const RESULT: &str = "result.json";
 pub struct Job {
     pub settings: Settings,
     pub carried: BTreeSet<Carried>,
+    /// Objects that the driver has just compiled, and that are not in the job's folder.
+    pub saved_objects: Vec<PathBuf>,
     /// Then a program that links only once its dead code is gone is no error.
     pub user_asked_for_lto: bool,
     /// The flags with which clang finds the linker that it would have used. `None` stands for lld.

@@ -8,6 +8,7 @@
 mod inputs;
 mod job;
 mod object;
+mod thin;
 
 pub use inputs::Inputs;
 pub use job::Job;
@@ -18,7 +19,7 @@ use crate::response::{self, joined};
 use crate::skip::Skip;
 use crate::toolchain::Toolchain;
 use crate::{cache, process};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use inlay_settings::request::{self, Reply, Request};
 use signal_hook::consts::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
 use std::ffi::OsString;
@@ -34,6 +35,9 @@ pub fn run(args: Vec<OsString>) -> Result<ExitCode> {
         return process::exec(Command::new(toolchain.tool("ld.lld")?).args(args));
     };
     let args = response::expand(&args);
+    for object in &job.saved_objects {
+        seal(object, &job.carried).with_context(|| format!("cannot finish {}", object.display()))?;
+    }
     let inputs = Inputs::scan(&args, Some(&scratch));
     let linker = Linker { toolchain, job, scratch, args, inputs };
 
@@ -71,6 +75,11 @@ impl Linker {
         if self.has_any(&["-r", "--relocatable", "-i", "-Ur"]) {
             return Ok(Attempt::GaveUp(Skip::Flag("-r".into())));
         }
+        if thin::stops_at_index(&self.args) {
+            bail!(
+                "--thinlto-index-only leaves the backends to clang, which runs no pass of Inlay; use -fthinlto-distributor"
+            );
+        }
         if !self.inputs.has_fat_bitcode && !self.inputs.has_bare_bitcode {
             return Ok(Attempt::GaveUp(self.why_no_bitcode()));
         }
@@ -82,35 +91,47 @@ impl Linker {
             }
         }
 
-        let reply_file = self.scratch.join("reply.json");
+        let reply_file = self.scratch.join("replies");
         let mut command = self.with_plugin(&reply_file)?;
         let link = process::capture(&mut command)?;
-        let reply = std::fs::read(&reply_file).ok().and_then(|json| serde_json::from_slice(&json).ok());
+        let replies = std::fs::read_to_string(&reply_file).unwrap_or_default();
+        let replies: Vec<Reply> = replies.lines().flat_map(serde_json::from_str).collect();
+        let is_unfinished = replies.iter().filter(|reply| **reply == Reply::Started).count() * 2 > replies.len();
         let crashed =
             link.status.signal().is_some_and(|it| [SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP].contains(&it));
-        if link.status.code().is_some_and(|code| code != 0) && reply != Some(Reply::Started) {
+        let is_refused = link.status.code().is_some_and(|code| code != 0) && !is_unfinished;
+        // A distributor that does not work must not pass for a program that does not link.
+        if is_refused && !thin::is_distributed(&self.args) {
             return Ok(Attempt::GaveUp(first_error(&link)));
         }
         io::stdout().write_all(&link.stdout)?;
         io::stderr().write_all(&link.stderr)?;
+        ensure!(!is_refused, "the distributed link of {} failed", self.output().display());
         if link.status.signal().is_some() && !crashed {
             bail!("the linker was stopped ({})", link.status);
         }
         if !link.status.success() {
             return self.fail_with_reproducer(command);
         }
-        Ok(Attempt::Linked(match reply {
-            Some(Reply::Finished(rewrites)) => Ok(Optimized { rewrites, left_out: self.inputs.left_out.clone() }),
-            _ => Err(self.why_no_bitcode()),
-        }))
+        Ok(Attempt::Linked(self.outcome(replies)))
+    }
+
+    fn outcome(&self, mut replies: Vec<Reply>) -> Result<Optimized, Skip> {
+        // Bitcode from plain clang can be for ThinLTO too.
+        let is_thin = self.inputs.has_thin_bitcode || replies.len() > 2;
+        let rewrites = match replies.pop() {
+            // Modules from the cache or from other machines do not reply, but their findings are in the output.
+            _ if is_thin => inlay_inspect::read_report(self.output()).unwrap_or_default().count_rewrites(),
+            Some(Reply::Finished(rewrites)) => rewrites,
+            _ => return Err(self.why_no_bitcode()),
+        };
+        Ok(Optimized { rewrites, is_thin, left_out: self.inputs.left_out.clone() })
     }
 
     fn with_plugin(&self, reply: &Path) -> Result<Command> {
-        let mut command = self.lld(&self.args)?;
-        command.arg(joined("--load-pass-plugin=", cache::unpack()?.plugin()));
-        command.args(["--fat-lto-objects", "--lto-O3", "--lto-CGO3"]);
-        command.args(self.inputs.hide_stale_bitcode(&self.toolchain, &self.scratch)?);
-        command.args(self.job.carried.union(&self.inputs.carried).map(|carried| match carried {
+        let mut args: Vec<_> = self.args.iter().filter(|arg| !thin::names_remote_compiler(arg)).cloned().collect();
+        args.extend(self.inputs.hide_stale_bitcode(&self.toolchain, &self.scratch)?);
+        args.extend(self.job.carried.union(&self.inputs.carried).map(|carried| match carried {
             Carried::NoVectorize => "--plugin-opt=-vectorize-loops=false".into(),
             Carried::NoSlpVectorize => "--plugin-opt=-vectorize-slp=false".into(),
             Carried::EmulatedTls => "--plugin-opt=-emulated-tls".into(),
@@ -121,7 +142,14 @@ impl Linker {
             omit_findings: self.has_any(&["-s", "--strip-all", "-strip-all"]),
             drop_debug_info: self.job.drop_debug_info,
             reply: Some(reply.to_owned()),
+            backend: None,
         };
+        if self.inputs.has_thin_bitcode || self.inputs.has_bare_bitcode {
+            args.extend(thin::options(&args, &request)?);
+        }
+        let mut command = self.lld(&args)?;
+        command.arg(joined("--load-pass-plugin=", cache::unpack()?.plugin()));
+        command.args(["--fat-lto-objects", "--lto-O3", "--lto-CGO3"]);
         // Settings for many functions would not fit in a variable.
         let file = self.scratch.join("request.json");
         std::fs::write(&file, serde_json::to_vec(&request)?).context("cannot write a temporary file")?;
@@ -164,9 +192,12 @@ impl Linker {
     }
 
     fn native_args(&self) -> impl Iterator<Item = &OsString> {
-        self.args
-            .iter()
-            .filter(|arg| *arg != "--fat-lto-objects" && !arg.as_encoded_bytes().starts_with(b"-plugin-opt="))
+        let is_for_bitcode = |arg: &str| {
+            arg == "--fat-lto-objects"
+                || arg.starts_with("-plugin-opt=")
+                || arg.starts_with("--thinlto-") && arg.contains('=')
+        };
+        self.args.iter().filter(move |arg| !is_for_bitcode(&arg.to_string_lossy()))
     }
 
     fn has_any(&self, flags: &[&str]) -> bool {

@@ -3,7 +3,7 @@
 //! After a compile, Inlay appends a seal: one line with a hash of the file. `ar` and compiler caches copy it along.
 //! `objcopy`, `strip` and `ld -r`, which change only the native half, drop it.
 
-use inlay_settings::request::{ASSEMBLY_SECTION, COMPILED_SECTION};
+use inlay_settings::request::{ASSEMBLY_SECTION, COMPILED_SECTION, THIN_SECTION};
 use object::{Endianness, Object, ObjectKind, ObjectSection, elf, read::elf::FileHeader};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -75,7 +75,10 @@ fn unbroken_seal(bytes: &[u8]) -> Option<Seal> {
 #[derive(Debug, PartialEq)]
 pub enum Kind {
     /// Native code and bitcode that agree.
-    Fat(BTreeSet<Carried>),
+    Fat {
+        carried: BTreeSet<Carried>,
+        is_thin: bool,
+    },
     /// Bitcode alone, as rustc and `clang -flto` write it.
     Bitcode,
     Changed,
@@ -100,7 +103,7 @@ pub fn classify(bytes: &[u8], fresh: bool) -> Kind {
     }
     if has(COMPILED_SECTION) {
         let carried = if fresh { Some(BTreeSet::new()) } else { unbroken_seal(bytes).map(|seal| seal.carried) };
-        return carried.map_or(Kind::Changed, Kind::Fat);
+        return carried.map_or(Kind::Changed, |carried| Kind::Fat { carried, is_thin: has(THIN_SECTION) });
     }
     let producer = file.section_by_name(".comment").and_then(|section| section.data().ok());
     let ours = format!("clang version {}.", crate::toolchain::LLVM);

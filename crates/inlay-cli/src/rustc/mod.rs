@@ -163,6 +163,7 @@ impl Rustc {
         let job = Job {
             settings: config.settings.clone(),
             carried: Default::default(),
+            saved_objects: Vec::new(),
             user_asked_for_lto: true,
             linker_search: None,
             drop_debug_info: is_stripped || !(self.under_cargo || invocation.has_debug_info()),

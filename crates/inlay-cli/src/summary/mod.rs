@@ -48,6 +48,10 @@ fn describe(optimized: &Optimized) -> String {
         let parts: Vec<_> = optimized.rewrites.iter().map(|(pass, rewrites)| format!("{rewrites} {pass}")).collect();
         text += &format!(" ({})", parts.join(", "));
     }
+    if optimized.is_thin {
+        // The count comes from the findings, which a stripped program lacks.
+        text = if optimized.rewrites.is_empty() { "with ThinLTO".into() } else { text + " with ThinLTO" };
+    }
     if let Some(example) = optimized.left_out.first() {
         text += &format!("; {} left out: {example}", count(optimized.left_out.len(), "object"));
     }

@@ -29,6 +29,7 @@ fn other_builds_give_the_bytes_that_clang_gives() {
     let instrumented = ["-O2 -fsanitize=address", "-O2 --coverage", "-O2 -fprofile-generate"];
     let compiles = levels.iter().chain(&instrumented).map(|flags| format!("{flags} -c twice.c"));
     let others = ["-O2 -S twice.c", "-O2 -E twice.c", "-O2 -MM main.c", "-O2 -c plain.s", "-O2 -c macros.S"];
+    let others = others.into_iter().chain(["-O2 -fembed-bitcode -c twice.c"]);
     for flags in compiles.chain(others.map(String::from)).chain(["-O1 main.c twice.c".into()]) {
         shell.ok(&format!("clang-22 {flags} -o out; mv out clangs; inlay cc {flags} -o out; cmp out clangs"));
     }
@@ -59,6 +60,18 @@ fn response_files_and_standard_input_work() {
     shell.write("outer", "\u{feff}@inner\r\n-o 'my app'\r\n").write("inner", "main.c twice.o -O2");
     shell.ok("inlay cc -O2 -xc -c - -o twice.o < twice.c; inlay cc @outer").is_quiet();
     shell.expect_whole_program("my app");
+}
+
+#[test]
+fn objects_in_unusual_places_are_optimized_too() {
+    let shell = Shell::new();
+    shell.ok(
+        "mkdir sub; inlay cc -O2 -save-temps main.c twice.c; inlay cc -O2 -save-temps=obj main.c twice.c -o sub/app",
+    );
+    shell.ok(
+        "inlay cc -O2 -working-directory $PWD/sub -c $PWD/twice.c -o moved.o; inlay cc -O2 main.c sub/moved.o -o moved",
+    );
+    ["a.out", "sub/app", "moved"].into_iter().for_each(|binary| shell.expect_whole_program(binary));
 }
 
 #[test]

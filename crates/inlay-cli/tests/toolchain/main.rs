@@ -8,3 +8,4 @@ mod objects;
 mod robustness;
 mod settings;
 mod shell;
+mod thin;
