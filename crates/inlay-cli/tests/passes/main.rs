@@ -3,10 +3,12 @@
 mod expectation;
 
 use expectation::Expectations;
+use inlay_settings::Pass;
 use libtest_mimic::{Arguments, Failed, Trial};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::{fs, process::ExitCode};
+use std::{env, fs, process::ExitCode};
+use strum::IntoEnumIterator;
 
 fn main() -> ExitCode {
     let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests").canonicalize().unwrap();
@@ -29,77 +31,118 @@ fn is_language(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|it| it == extension)
 }
 
+fn stem(path: &Path) -> &str {
+    path.file_stem().unwrap().to_str().unwrap()
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Build {
+    /// By the stock compiler, unoptimized.
+    Reference,
+    /// One pass takes every legal rewrite, so what it does depends neither on costs nor on other passes.
+    Alone(Pass),
+    Default,
+    Stress,
+}
+
 /// One source file, or a folder of them.
 struct Program {
     sources: Vec<PathBuf>,
+    /// Each becomes a shared library beside the program.
+    libraries: Vec<PathBuf>,
+    pass: Option<Pass>,
     expected_output: Option<String>,
     expectations: Expectations,
-    scratch: tempfile::TempDir,
 }
 
 impl Program {
     fn at(path: &Path) -> Self {
-        let mut sources = if path.is_dir() { children(path) } else { vec![path.to_owned()] };
-        sources.retain(|source| ["c", "cpp", "rs"].iter().any(|extension| is_language(source, extension)));
-        let expected_output = fs::read_to_string(path.join("expected.txt")).ok();
+        let mut files = if path.is_dir() { children(path) } else { vec![path.to_owned()] };
+        files.retain(|file| ["c", "cpp", "rs"].iter().any(|extension| is_language(file, extension)));
+        let expectations = Expectations::read(&files);
+        let (libraries, sources) = files.into_iter().partition(|file| path.is_dir() && stem(file).starts_with("lib"));
         Self {
-            expectations: Expectations::read(&sources),
             sources,
-            expected_output,
-            scratch: tempfile::tempdir().unwrap(),
+            libraries,
+            pass: stem(path.parent().unwrap()).parse().ok(),
+            expected_output: fs::read_to_string(path.join("expected.txt")).ok(),
+            expectations,
         }
     }
 
     fn check(self) -> Result<(), Failed> {
-        let expected = match &self.expected_output {
-            Some(output) => output.clone(),
-            None => self.run(&self.build("reference", None)?)?,
-        };
-        for (name, stress) in [("default", "0"), ("stress", "1")] {
-            let binary = self.build(name, Some(stress))?;
-            let output = self.run(&binary)?;
-            if output != expected {
-                return Err(format!("the {name} build printed\n{output}\nand not\n{expected}").into());
+        let mut expected = self.expected_output.clone();
+        let first = [expected.is_none().then_some(Build::Reference), self.pass.map(Build::Alone)];
+        for build in first.into_iter().flatten().chain([Build::Default, Build::Stress]) {
+            let scratch = tempfile::tempdir()?;
+            let binaries = self.build(build, scratch.path())?;
+            for output in self.run(scratch.path()).map_err(|error| format!("{build:?}: {error}"))? {
+                let expected = expected.get_or_insert_with(|| output.clone());
+                if output != *expected {
+                    return Err(format!("{build:?} printed\n{output}\nand not\n{expected}").into());
+                }
             }
-            let report = inlay_inspect::read_report(&binary).map_err(|error| error.to_string())?;
-            self.expectations.check(&report, stress == "1")?;
+            if matches!(build, Build::Alone(_)) || (build == Build::Stress && self.pass.is_none()) {
+                let mut findings = Vec::new();
+                for binary in &binaries {
+                    findings.extend(inlay_inspect::read_report(binary).map_err(|error| error.to_string())?.findings);
+                }
+                self.expectations.check(&findings)?;
+            }
         }
         Ok(())
     }
 
-    /// Without `stress`, the stock compiler builds it unoptimized.
-    fn build(&self, name: &str, stress: Option<&str>) -> Result<PathBuf, Failed> {
-        let has = |extension| self.sources.iter().any(|source| is_language(source, extension));
+    fn build(&self, build: Build, folder: &Path) -> Result<Vec<PathBuf>, String> {
+        let mut binaries = vec![folder.join("main")];
+        succeed(self.compiler(build, &self.sources).arg("-o").arg(&binaries[0]))?;
+        for source in &self.libraries {
+            let library = folder.join(stem(source)).with_extension("so");
+            succeed(self.compiler(build, std::slice::from_ref(source)).args(["-shared", "-fPIC", "-o"]).arg(&library))?;
+            binaries.push(library);
+        }
+        Ok(binaries)
+    }
+
+    fn compiler(&self, build: Build, sources: &[PathBuf]) -> Command {
+        let has = |extension| sources.iter().any(|source| is_language(source, extension));
         let (verb, stock, flags): (_, _, &[&str]) = match () {
             () if has("rs") => ("rustc", "rustc", &["--edition=2024", "-Coverflow-checks=off"]),
             () if has("cpp") => ("c++", "clang++-22", &["-lm", "-pthread"]),
             () => ("cc", "clang-22", &["-lm", "-pthread"]),
         };
-        let mut command = Command::new(if stress.is_some() { env!("CARGO_BIN_EXE_inlay") } else { stock });
-        if let Some(stress) = stress {
-            command.args([verb, if has("rs") { "-Copt-level=3" } else { "-O3" }]);
-            command.envs([
-                ("INLAY_STRESS", stress),
+        let inlay = env::var_os("TESTED_INLAY").unwrap_or(env!("CARGO_BIN_EXE_inlay").into());
+        let mut command = Command::new(if build == Build::Reference { stock.into() } else { inlay });
+        if build != Build::Reference {
+            let is_off = |pass: &Pass| {
+                matches!(build, Build::Alone(tested) if tested != *pass) && !self.expectations.helpers.contains(pass)
+            };
+            let disabled: Vec<&str> = Pass::iter().filter(is_off).map(Into::into).collect();
+            command.args([verb, if has("rs") { "-Copt-level=3" } else { "-O3" }]).envs([
+                ("INLAY_DISABLE", disabled.join(",").as_str()),
+                ("INLAY_STRESS", if build == Build::Default { "0" } else { "1" }),
                 ("INLAY_VERIFY", "1"),
                 ("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")),
             ]);
-            command.env("INLAY_DISABLE", self.expectations.disabled.join(","));
         }
-        let binary = self.scratch.path().join(name);
-        succeed(command.args(&self.sources).args(flags).args(&self.expectations.flags).arg("-o").arg(&binary))?;
-        Ok(binary)
+        command.args(sources).args(flags).args(&self.expectations.flags);
+        command
     }
 
-    fn run(&self, binary: &Path) -> Result<String, Failed> {
-        let mut words = self.expectations.runner.iter().map(Path::new).chain([binary]);
-        succeed(Command::new("timeout").arg("60").args(&mut words).current_dir(&self.scratch))
+    /// What the program prints under each runner.
+    fn run(&self, folder: &Path) -> Result<Vec<String>, String> {
+        let runners = &self.expectations.runners;
+        let run = |runner: &Vec<String>| {
+            succeed(Command::new("timeout").arg("60").args(runner).arg("./main").current_dir(folder))
+        };
+        runners.iter().chain(runners.is_empty().then_some(&Vec::new())).map(run).collect()
     }
 }
 
-fn succeed(command: &mut Command) -> Result<String, Failed> {
-    let output = command.output()?;
+fn succeed(command: &mut Command) -> Result<String, String> {
+    let output = command.output().map_err(|error| format!("{command:?}: {error}"))?;
     match output.status.success() {
-        true => Ok(String::from_utf8(output.stdout)?),
-        false => Err(format!("{command:?}: {}\n{}", output.status, String::from_utf8_lossy(&output.stderr)).into()),
+        true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
+        false => Err(format!("{command:?}: {}\n{}", output.status, String::from_utf8_lossy(&output.stderr))),
     }
 }

@@ -1,0 +1,3 @@
+struct Shape {
+    virtual long area(long scale) const = 0;
+};
