@@ -1,7 +1,8 @@
 //! Opens an ELF file, and says clearly why when it cannot be used.
 
-use inlay_report::{Report, section};
-use object::{Object, ObjectKind, ObjectSection};
+use inlay_report::{Outcome, Reason, Report, section};
+use object::{Object, ObjectKind, ObjectSection, ObjectSymbol};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::{fmt, fs, io};
 
@@ -30,7 +31,9 @@ impl Binary {
             return Err(self.error(if elf.symbol_table().is_some() { Problem::NoFindings } else { Problem::Stripped }));
         };
         let bytes = findings.data().map_err(|cause| self.error(damaged(cause)))?;
-        section::decode(bytes).map_err(|cause| self.error(Problem::BadFindings(cause)))
+        let mut report = section::decode(bytes).map_err(|cause| self.error(Problem::BadFindings(cause)))?;
+        tell_objects_from_libraries(&elf, &mut report);
+        Ok(report)
     }
 
     pub fn path(&self) -> &Path {
@@ -43,6 +46,19 @@ impl Binary {
 
     pub(crate) fn error(&self, problem: Problem) -> Error {
         Error { path: self.path.clone(), problem }
+    }
+}
+
+/// The optimizer sees only that a callee has no body. The binary shows whether some other object brought one.
+fn tell_objects_from_libraries(elf: &object::File, report: &mut Report) {
+    let defined: HashSet<_> =
+        elf.symbols().filter(ObjectSymbol::is_definition).filter_map(|symbol| symbol.name().ok()).collect();
+    for outcome in report.findings.iter_mut().map(|finding| &mut finding.outcome) {
+        if let Outcome::Missed(Reason::NoBody { callee }) = outcome
+            && defined.contains(callee.as_str())
+        {
+            *outcome = Outcome::Missed(Reason::NotCompiled { callee: std::mem::take(callee) });
+        }
     }
 }
 

@@ -143,16 +143,30 @@ impl<'s> Context<'s> {
 
     /// The most instructions that a rewrite with this gain may add.
     pub fn allowance(&self, gain: f64) -> u32 {
-        let earned = if self.settings.stress { f64::MAX } else { gain / self.hotness.total() * self.size / PRICE };
-        earned.min(self.budget) as u32
+        self.earned(gain).min(self.budget) as u32
+    }
+
+    fn earned(&self, gain: f64) -> f64 {
+        if self.settings.stress { f64::MAX } else { gain / self.hotness.total() * self.size / PRICE }
+    }
+
+    /// What would be decided if other rewrites had left room.
+    pub fn with_endless_budget<T>(&mut self, decide: impl FnOnce(&Self) -> T) -> T {
+        let budget = std::mem::replace(&mut self.budget, f64::MAX);
+        let decision = decide(self);
+        self.budget = budget;
+        decision
     }
 
     pub fn weigh(&self, bargain: Bargain) -> Result<Bargain, Reason> {
         if bargain.gain <= 0.0 && !self.settings.stress {
             return Err(Reason::TooLittleGain);
         }
-        let budget = self.allowance(bargain.gain);
-        if bargain.added > budget { Err(Reason::TooMuchGrowth { added: bargain.added, budget }) } else { Ok(bargain) }
+        match (bargain.added, self.earned(bargain.gain) as u32) {
+            (added, budget) if added > budget => Err(Reason::TooMuchGrowth { added, budget }),
+            (added, _) if added > self.allowance(bargain.gain) => Err(Reason::BudgetSpent { added }),
+            _ => Ok(bargain),
+        }
     }
 
     /// Records a rewrite, charges it to the budget, and has the function tidied at the end of the pass.
@@ -168,8 +182,8 @@ impl<'s> Context<'s> {
 
     fn record(&mut self, site: Site, weight: f64, outcome: Outcome) {
         let hot = self.hotness.is_hot(site.count);
-        let Site { function, span, .. } = site;
-        self.findings.push(Finding { pass: self.pass, function, span, weight: weight.max(0.0), hot, outcome });
+        let (Site { function, span, definition, .. }, weight) = (site, weight.max(0.0));
+        self.findings.push(Finding { pass: self.pass, function, span, definition, weight, hot, outcome });
     }
 
     pub fn touch(&mut self, function: &FunctionId) {

@@ -44,12 +44,12 @@ const STEPS: &[Step] = &[
     Run(Pass::Unswitch, unswitch::run, 7, |_, _| ()),
     Run(Pass::Capacity, capacity::run, 2, tidy::folds),
     Always("signatures", |module, _| tidy::signatures(module)),
-    Always("limits", |module, _| inline::hold_back_llvm(module)),
+    Run(Pass::Library, library::run, 3, tidy::folds),
     Always("findings", |module, cx| {
         cx.begin(Pass::Inline, 0);
         remaining::run(module, cx);
     }),
-    Run(Pass::Library, library::run, 3, tidy::folds),
+    Always("limits", |module, _| inline::hold_back_llvm(module)),
     Run(Pass::Convention, convention::run, 2, |_, _| ()),
     Run(Pass::Multiversion, multiversion::run, 8, |_, _| ()),
 ];

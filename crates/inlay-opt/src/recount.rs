@@ -2,7 +2,8 @@
 //!
 //! The weights stay those from before these passes, which do not keep a profile's counts in proportion.
 
-use crate::{cost, site};
+use crate::passes::remaining::{called_symbol, is_machine_call};
+use crate::site;
 use inlay_llvm::{Block, Call, Function, Module};
 use inlay_report::{Finding, Outcome, Reason, Report, Span};
 use inlay_settings::Pass;
@@ -17,8 +18,8 @@ pub fn recount(module: &Module, report: &mut Report) {
     let shares = shares_that_call(module);
     // A call that was merged with another has no line, and may be from any site.
     let has_no_line = |call: &Call| call.location().is_none_or(|location| location.position().line == 0);
-    let merged = module.definitions().flat_map(real_calls).filter(has_no_line);
-    let unplaced: FxHashSet<_> = merged.filter_map(Call::callee).map(site::symbol).collect();
+    let merged = module.definitions().flat_map(|function| real_calls(module, function)).filter(has_no_line);
+    let unplaced: FxHashSet<_> = merged.filter_map(|call| called_symbol(module, call)).collect();
     report.findings.retain_mut(|finding| {
         let Some(span) = finding.span.as_ref().filter(|_| is_about_call(finding)) else { return true };
         let Some(share) = shares.get(span) else {
@@ -35,16 +36,17 @@ fn is_about_call(finding: &Finding) -> bool {
 }
 
 /// A call that does not return is rare, whatever a branch that lost its weights suggests.
-fn real_calls(function: Function) -> impl Iterator<Item = Call> {
-    function.calls().filter(|&call| cost::is_real(call) && !call.has("noreturn"))
+fn real_calls<'m>(module: &'m Module, function: Function<'m>) -> impl Iterator<Item = Call<'m>> {
+    function.calls().filter(|&call| is_machine_call(module, call) && !call.has("noreturn"))
 }
 
 /// For each site that still has a call: the share of its runs that make one, in the function where it is largest.
 fn shares_that_call(module: &Module) -> FxHashMap<Span, f64> {
     let mut largest = FxHashMap::<Span, f64>::default();
-    for function in module.definitions() {
+    // Where a function has a clone for newer processors, that is the one that runs.
+    for function in module.definitions().filter(|it| module.function(&format!("{}.avx2", it.name())).is_none()) {
         let mut sums = FxHashMap::<Span, f64>::default();
-        for call in real_calls(function) {
+        for call in real_calls(module, function) {
             if let Some(span) = site::span_of(call.inst()) {
                 *sums.entry(span).or_default() += share_past_guesses(module, call);
             }

@@ -11,6 +11,8 @@ pub struct Site {
     /// The source function that `span` lies in.
     pub function: String,
     pub span: Option<Span>,
+    /// For a call that is left: where its callee starts.
+    pub definition: Option<Span>,
     /// The functions that this code was inlined through, and the one that holds it now.
     pub within: Vec<String>,
     /// How often it runs.
@@ -27,6 +29,7 @@ impl Site {
         Self {
             function: inlined.unwrap_or_else(|| holder.clone()),
             span: shown.map(|index| span(&frames[index])),
+            definition: None,
             within: frames.into_iter().map(|frame| frame.function).chain([holder]).collect(),
             count,
         }

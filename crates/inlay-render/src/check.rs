@@ -31,15 +31,18 @@ fn verdict_text(rule: &Rule, verdict: &Verdict, sources: &Sources) -> String {
     let (shown, rest) = violations.split_at(violations.len().min(MAX_VIOLATIONS));
     let mut elements: Vec<_> = shown.iter().flat_map(|violation| violation_elements(violation, sources)).collect();
     elements.extend((!rest.is_empty()).then(|| note(&format!("and {} more", rest.len()))));
-    elements.extend(shown.iter().find_map(|violation| violation.reason.as_ref()).map(|reason| help(&reason.help())));
+    elements.extend(shown.iter().find_map(|violation| violation.reason.as_ref()).map(|it| help(&it.outcome.help())));
     diagnostic::render(level.primary_title(rule.to_string()).elements(elements)) + "\n"
 }
 
 fn violation_elements(violation: &Violation, sources: &Sources) -> Vec<Element<'static>> {
-    let mut elements = match &violation.span {
-        Some(span) => diagnostic::excerpts(sources, Some(Mark { span, label: violation.message.clone() }), None),
+    let culprit = violation.reason.as_ref().and_then(|finding| sources.culprit(finding));
+    let culprit = culprit.map(|(span, label)| Mark { span, label: label.into() });
+    let mut elements = match violation.span.clone() {
+        Some(span) => diagnostic::excerpts(sources, Some(Mark { span, label: violation.message.clone() }), culprit),
         None => vec![note(&violation.message)],
     };
-    elements.extend(violation.reason.as_ref().map(|reason| note(&format!("{}: {}", reason.name(), message(reason)))));
+    let reason = violation.reason.as_ref().map(|finding| &finding.outcome);
+    elements.extend(reason.map(|reason| note(&format!("{}: {}", reason.name(), message(reason)))));
     elements
 }

@@ -9,8 +9,8 @@ const NOTE_WIDTH: usize = 100;
 const EXCERPT_WIDTH: usize = 120;
 
 /// A label at a place in the source.
-pub struct Mark<'a> {
-    pub span: &'a Span,
+pub struct Mark {
+    pub span: Span,
     pub label: String,
 }
 
@@ -43,7 +43,7 @@ fn snippet(sources: &Sources, marks: &[(AnnotationKind, Mark)]) -> Option<Snippe
 }
 
 fn without_source(sources: &Sources, kind: AnnotationKind, mark: &Mark) -> Vec<Element<'static>> {
-    let position = sources.position(mark.span);
+    let position = sources.position(&mark.span);
     match kind {
         AnnotationKind::Primary => vec![Origin::path(position).into(), note(&mark.label)],
         _ => vec![note(&format!("{position}: {}", mark.label))],

@@ -8,6 +8,10 @@ const INTRODUCTION: &str = "\
 
 Each entry of [`inlay explain`](explain.md) has one of these names. They are stable: `--kind` takes them, and they are
 the `name` in JSON and the `ruleId` in SARIF.
+
+Each example gets its reason at the line marked `here`, when it is built as a library with
+`inlay cc -O2 -shared -fPIC -fvisibility=protected`, or `inlay c++`, and any flags that it names. `SOME_WORK` stands for
+statements of about 100 instructions, and `MUCH_WORK` for about 2,000. Both work on a `volatile int sink`.
 ";
 
 /// The text of `docs/findings.md`.

@@ -1,6 +1,6 @@
 //! Finds and reads the source files that a binary names.
 
-use inlay_report::{Span, is_library, printable};
+use inlay_report::{Finding, Name, Span, is_library, printable};
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fs;
@@ -49,6 +49,25 @@ impl Sources {
 
     pub(crate) fn line(&self, file: &str, number: u32) -> Option<String> {
         Some(text(self.file(file)?.line(number)?))
+    }
+
+    /// Of a function's start only the line is known. This finds the column of its name.
+    pub(crate) fn at_name(&self, span: &Span, symbol: &str) -> Span {
+        let general = Name::new(symbol).general();
+        let name = general.rsplit("::").next().unwrap_or_default();
+        let line = self.line(&span.file, span.line).filter(|line| span.column == 0 && line.is_ascii());
+        let is_word = |c: char| c.is_alphanumeric() || c == '_';
+        let start = line.and_then(|line| {
+            let is_whole =
+                |&at: &usize| !line[..at].ends_with(is_word) && !line[at + name.len()..].starts_with(is_word);
+            line.match_indices(name).map(|(at, _)| at).find(is_whole)
+        });
+        Span { column: start.map_or(span.column, |at| at as u32 + 1), ..span.clone() }
+    }
+
+    pub(crate) fn culprit(&self, finding: &Finding) -> Option<(Span, &'static str)> {
+        let (span, label) = finding.culprit()?;
+        Some((finding.outcome.callee().map_or_else(|| span.clone(), |callee| self.at_name(span, callee)), label))
     }
 
     pub(crate) fn excerpt(&self, span: &Span) -> Option<Excerpt> {

@@ -46,11 +46,24 @@ pub struct Finding {
     /// The symbol of the source function that holds the site.
     pub function: String,
     pub span: Option<Span>,
+    /// For a call that is left: where its callee starts.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub definition: Option<Span>,
     /// Estimated instructions, over one run, that the rewrite saves or would have saved.
     pub weight: f64,
     /// Whether the site is estimated to be among those where the program spends its time.
     pub hot: bool,
     pub outcome: Outcome,
+}
+
+impl Finding {
+    /// The other place that is to blame, and what it does.
+    pub fn culprit(&self) -> Option<(&Span, &'static str)> {
+        match &self.outcome {
+            Outcome::Done(_) => None,
+            Outcome::Missed(reason) => reason.culprit(self.definition.as_ref()),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,14 +99,6 @@ impl Outcome {
         match self {
             Self::Done(rewrite) => rewrite.message(show),
             Self::Missed(reason) => reason.message(show),
-        }
-    }
-
-    /// The other place that is to blame, and what it does.
-    pub fn culprit(&self) -> Option<(&Span, &'static str)> {
-        match self {
-            Self::Done(_) => None,
-            Self::Missed(reason) => reason.culprit(),
         }
     }
 

@@ -100,6 +100,7 @@ mod tests {
             pass: Pass::Inline,
             function: "f".into(),
             span: span.clone(),
+            definition: span.clone(),
             weight,
             hot: true,
             outcome,

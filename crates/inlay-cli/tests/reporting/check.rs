@@ -101,7 +101,15 @@ fn findings_stand_in_for_debug_information() {
 
     let finding = |function: &str, outcome| {
         let span = Some(Span { file: "shapes.c".into(), line: 27, column: 43 });
-        Finding { pass: Pass::Inline, function: function.into(), span, weight: 1.0, hot: true, outcome }
+        Finding {
+            pass: Pass::Inline,
+            function: function.into(),
+            span,
+            definition: None,
+            weight: 1.0,
+            hot: true,
+            outcome,
+        }
     };
     let findings = vec![
         finding("prepared", Outcome::Done(Rewrite::Inlined { callee: "small".into() })),

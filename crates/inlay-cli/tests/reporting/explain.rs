@@ -21,7 +21,15 @@ fn span(file: &str, line: u32, column: u32) -> Option<Span> {
 }
 
 fn finding(span: Option<Span>, weight: f64, outcome: Outcome) -> Finding {
-    Finding { pass: Pass::Inline, function: "run".into(), span, weight, hot: weight >= 100.0, outcome }
+    Finding {
+        pass: Pass::Inline,
+        function: "run".into(),
+        span,
+        definition: None,
+        weight,
+        hot: weight >= 100.0,
+        outcome,
+    }
 }
 
 fn too_large(callee: &str) -> Outcome {

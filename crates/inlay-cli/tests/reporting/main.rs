@@ -9,3 +9,4 @@ mod fix;
 mod manuals;
 mod probes;
 mod project;
+mod reasons;

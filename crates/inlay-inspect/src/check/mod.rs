@@ -10,7 +10,7 @@ mod rules;
 pub use rules::{InlinedRule, NoCallsRule, Rule, Rules};
 
 use crate::{Call, Function, NoMatch, Program, Scope, require_match};
-use inlay_report::{Finding, Name, Outcome, Report, Span, source_symbol};
+use inlay_report::{Finding, Name, Outcome, Reason, Report, Span, source_symbol};
 use std::collections::HashMap;
 
 pub enum Verdict {
@@ -26,7 +26,7 @@ pub struct Violation {
     pub message: String,
     pub span: Option<Span>,
     /// Why the optimizer left this call, if it said.
-    pub reason: Option<Outcome>,
+    pub reason: Option<Finding>,
 }
 
 impl Violation {
@@ -42,8 +42,8 @@ fn unknown(message: String) -> Verdict {
 pub struct Checker<'a> {
     program: &'a Program,
     findings: &'a [Finding],
-    /// What the optimizer left, by the callee's source symbol.
-    missed: HashMap<String, Vec<&'a Finding>>,
+    /// What the optimizer left, by the callee's source symbol. A call through a pointer has none.
+    missed: HashMap<Option<&'a str>, Vec<&'a Finding>>,
     /// The program's names, and those that only the findings still know.
     names: Vec<Name>,
 }
@@ -54,8 +54,11 @@ impl<'a> Checker<'a> {
         let names = program.names().iter().cloned().chain(report.symbols().into_iter().map(Name::new)).collect();
         let mut missed = HashMap::<_, Vec<_>>::new();
         for finding in report.findings.iter().filter(|finding| !finding.outcome.is_done()) {
-            if let Some(callee) = finding.outcome.callee() {
-                missed.entry(source_symbol(callee).into()).or_default().push(finding);
+            let callee = finding.outcome.callee().map(source_symbol);
+            let is_indirect =
+                matches!(finding.outcome, Outcome::Missed(Reason::Indirect { .. } | Reason::Virtual { .. }));
+            if callee.is_some() || is_indirect {
+                missed.entry(callee).or_default().push(finding);
             }
         }
         Self { program, findings: &report.findings, missed, names }
@@ -102,11 +105,7 @@ impl<'a> Checker<'a> {
             (Some(here), Some(there)) => (here.line, here.column) == (there.line, there.column),
             _ => source_symbol(&finding.function) == host.source_symbol(),
         };
-        let finding = callee.and_then(|callee| self.missed.get(callee.source_symbol())?.iter().find(is_this_site));
-        Violation {
-            message,
-            reason: finding.map(|finding| finding.outcome.clone()),
-            span: span.clone().or_else(|| finding?.span.clone()),
-        }
+        let finding = self.missed.get(&callee.map(Name::source_symbol)).and_then(|all| all.iter().find(is_this_site));
+        Violation { message, reason: finding.copied().cloned(), span: span.clone().or_else(|| finding?.span.clone()) }
     }
 }

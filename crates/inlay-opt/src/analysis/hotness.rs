@@ -21,6 +21,9 @@ const OUTSIDE_CALLS: f64 = 16.0;
 
 const ROUNDS: usize = 12;
 
+/// The share of its calls that a function keeps in a profile, whatever a rewrite removes.
+const LEAST_KEPT: f64 = 0.001;
+
 /// Hot blocks together do this share of the work, and warm ones that share.
 const HOT_SHARE: f64 = 0.9;
 const WARM_SHARE: f64 = 0.998;
@@ -131,6 +134,13 @@ impl Hotness {
         if self.is_measured {
             module.edit(|edit| edit.set_entry_count(edit.get(clone), heat.entries.ceil() as u64));
         }
+    }
+
+    /// Takes `count` calls that a rewrite removed out of a profile. Some stay, as LLVM takes none to mean cold.
+    pub fn drop_calls(&mut self, module: &mut Module, function: &FunctionId, count: f64) {
+        let Some(heat) = self.functions.get_mut(function).filter(|_| self.is_measured) else { return };
+        heat.entries = (heat.entries - count).max(heat.entries * LEAST_KEPT);
+        module.edit(|edit| edit.set_entry_count(edit.get(function), heat.entries.ceil() as u64));
     }
 }
 

@@ -104,16 +104,10 @@ impl Limits {
         let (caller, function) = (call.function(), call.callee().expect("a direct call"));
         let (callee, size) = (|| symbol(function), cost::function_size(function));
         prove_legal(module, call, size <= LARGEST_CALLEE * 4)?;
-        let too_large = |cost, budget| match self.cycles.joins(caller, function) && cost > LARGEST_CALLEE {
-            true => Reason::Recursive { callee: callee() },
-            false => Reason::TooLarge { callee: callee(), cost, budget },
-        };
+        let too_large = |cost, budget| Reason::TooLarge { callee: callee(), cost, budget };
         let per_call = cost::call_overhead(call) + cost::register_saves(function) * 0.7;
-        if size > LARGEST_CALLEE * 4 || split::is_rest(function) {
-            return Err(too_large(
-                size,
-                cx.allowance(per_call * count).min(LARGEST_CALLEE).min(size.saturating_sub(1)),
-            ));
+        if size > LARGEST_CALLEE * 4 {
+            return Err(too_large(size, cx.allowance(per_call * count).min(LARGEST_CALLEE)));
         }
 
         let added = inlined_size(call, size);
@@ -148,18 +142,16 @@ fn inlined_size(call: Call, size: u32) -> u32 {
 fn prove_legal(module: &Module, call: Call, is_small: bool) -> Result<(), Reason> {
     let function = call.callee().expect("a direct call");
     let callee = || symbol(function);
-    let is_ours = split::is_head(function) || split::is_rest(function);
     Err(if !function.has_body() {
         Reason::NoBody { callee: callee() }
     } else if function.is_interposable() {
         Reason::Interposable { callee: callee() }
-    } else if function == call.function() || call_graph::calls_itself(function) {
+    } else if split::is_rest(function) {
+        Reason::SlowPath { callee: callee() }
+    } else if function == call.function() || (is_small && call_graph::calls_itself(function)) {
         Reason::Recursive { callee: callee() }
     } else if function.signature().is_variadic() {
         Reason::Variadic { callee: callee() }
-    } else if is_ours && call.has("noinline") {
-        let cost = cost::function_size(function);
-        Reason::TooLarge { callee: callee(), cost, budget: 0 }
     } else if ["noinline", "optnone", "cold"].iter().any(|attribute| call.has(attribute)) {
         Reason::Noinline { callee: callee() }
     } else if !is_small {

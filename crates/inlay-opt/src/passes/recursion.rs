@@ -37,7 +37,9 @@ pub fn make_loops(module: &mut Module, cx: &mut Context) {
         let Some(first) = sites.first().map(|site| module.get(&site.call)) else { continue };
         let Some(site) = cx.site(module.analyze(function), first) else { continue };
         let gain = site.count * (cost::time(first) + cost::register_saves(function));
+        let looped = sites.iter().map(|it| cx.count(module.analyze(function), module.get(&it.call).block())).sum();
         module.edit(|edit| make_loop(edit, edit.get(&id), &sites));
+        cx.hotness.drop_calls(module, &id, looped);
         module.remove_unreachable_blocks(&id);
         cx.done(&id, site, Bargain { added: 4, gain }, Rewrite::Looped);
     }
@@ -154,6 +156,8 @@ pub fn deepen(module: &mut Module, cx: &mut Context) {
         let plan = (cycles.size_around(function) == 1).then(|| plan_levels(module, cx, function));
         let Some((levels, bargain)) = plan.flatten() else { continue };
         let site = cx.function_site(function);
+        let deeper: f64 = own_calls(function).map(|call| module.analyze(function).frequency(call.block())).sum();
+        let levels_per_call: f64 = (0..levels).map(|level| deeper.min(1.0).powi(level as i32)).sum();
         let copy = module.edit(|edit| edit.clone_function(edit.get(&id), "inlay.level", &[]).id());
         for _ in 1..levels {
             let calls: Vec<_> = own_calls(module.get(&id)).map(|call| call.inst().id()).collect();
@@ -165,6 +169,7 @@ pub fn deepen(module: &mut Module, cx: &mut Context) {
             tidy::folds(module, &id);
         }
         module.delete_function(&copy);
+        cx.hotness.drop_calls(module, &id, site.count * (1.0 - 1.0 / levels_per_call));
         cx.done(&id, site, bargain, Rewrite::Deepened { levels });
     }
 }

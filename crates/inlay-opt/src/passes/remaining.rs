@@ -1,40 +1,107 @@
 //! Records why each warm call is still there, and which functions were too large to look at.
 
 use super::inline::Limits;
+use super::split;
+use super::unfuse::has_feature;
+use crate::analysis::library::{Purpose, purpose};
 use crate::analysis::targets::{self, Guesses};
 use crate::context::{Context, MOST_BLOCKS};
 use crate::cost;
-use crate::site::symbol;
-use inlay_llvm::Module;
+use crate::site::{self, Site, symbol};
+use inlay_llvm::{Call, Function, Module};
 use inlay_report::Reason;
+use inlay_settings::Pass;
 
 /// A longer list of an indirect call's targets helps nobody.
 const MOST_TARGETS: usize = 8;
 
+/// The pushes and pops assumed for a callee that is not known.
+const UNKNOWN_SAVES: f64 = 4.0;
+
+const BYTE_FUNCTIONS: [&str; 11] =
+    ["memcpy", "memmove", "memset", "memcmp", "bcmp", "memchr", "strlen", "strcmp", "strncmp", "strchr", "strcpy"];
+
 pub fn run(module: &mut Module, cx: &mut Context) {
     let (limits, guesses) = (Limits::new(module), Guesses::new(module));
-    for function in module.get(&cx.functions(module)) {
+    let warm: Vec<_> = module.definitions().filter(|&function| cx.is_warm(cx.hotness.peak(function))).collect();
+    for function in warm {
+        if function.blocks().nth(MOST_BLOCKS).is_some() {
+            let (blocks, limit) = (function.blocks().count() as u32, MOST_BLOCKS as u32);
+            cx.missed(cx.function_site(function), 0.0, Reason::FunctionTooLarge { blocks, limit });
+        }
         let analysis = module.analyze(function);
-        for call in function.calls().filter(|&call| cost::is_real(call) && call.intrinsic().is_none()) {
-            let Some(site) = cx.site(analysis, call.inst()) else { continue };
-            let reason = match call.callee() {
-                Some(_) => limits.decide(module, cx, call, site.count).err(),
-                None => {
-                    let targets = guesses.of(call).into_iter().take(MOST_TARGETS).map(symbol).collect();
-                    Some(if targets::is_virtual(call) {
-                        Reason::Virtual { targets }
-                    } else {
-                        Reason::Indirect { targets }
-                    })
-                }
+        for call in function.calls().filter(|&call| is_machine_call(module, call)) {
+            let count = cx.count(analysis, call.block());
+            if !cx.is_warm(count) {
+                continue;
+            }
+            let mut site = Site::new(function, site::location_of(call.inst()), count);
+            let body = call.callee().filter(|callee| callee.has_body());
+            site.definition = body.and_then(Function::location).map(|location| site::span(&location.position()));
+            let (reason, saves) = match (call.callee(), body) {
+                (None, _) => (indirect(&guesses, call), UNKNOWN_SAVES),
+                (Some(callee), None) => (without_body(module, call, callee), 0.0),
+                (_, Some(callee)) => (with_body(module, cx, &limits, call, &site), cost::register_saves(callee)),
             };
-            let saves = call.callee().filter(|callee| callee.has_body()).map_or(4.0, cost::register_saves);
-            let lost = site.count * (cost::call_overhead(call) + saves);
-            reason.into_iter().for_each(|reason| cx.missed(site.clone(), lost, reason));
+            cx.missed(site, count * (cost::call_overhead(call) + saves), reason);
         }
     }
-    for function in module.definitions().filter(|function| function.blocks().nth(MOST_BLOCKS).is_some()) {
-        let reason = Reason::FunctionTooLarge { blocks: function.blocks().count() as u32, limit: MOST_BLOCKS as u32 };
-        cx.missed(cx.function_site(function), 0.0, reason);
+}
+
+/// The passes count rounding as one instruction, which it is only on newer processors.
+pub fn is_machine_call(module: &Module, call: Call) -> bool {
+    let lacks = |feature| module.target_triple().starts_with("x86") && !has_feature(call.function(), feature);
+    match call.intrinsic() {
+        Some("floor" | "ceil" | "trunc" | "rint" | "nearbyint" | "round" | "roundeven") => lacks("sse4.1"),
+        Some("fma") => lacks("fma"),
+        _ => cost::is_real(call),
+    }
+}
+
+/// The symbol that the machine code will call. An intrinsic becomes a call into the C library.
+pub fn called_symbol(module: &Module, call: Call) -> Option<String> {
+    let Some(name) = call.intrinsic() else { return call.callee().map(symbol) };
+    let first = call.arguments().next().map(|argument| argument.ty()).filter(|ty| ty.is_float());
+    let suffix = match first.and_then(|ty| module.size_of(ty)) {
+        Some(4) => "f",
+        Some(10) => "l",
+        _ => "",
+    };
+    Some(format!("{name}{suffix}"))
+}
+
+fn indirect<'m>(guesses: &Guesses<'m>, call: Call<'m>) -> Reason {
+    let targets = guesses.of(call).into_iter().take(MOST_TARGETS).map(symbol).collect();
+    if targets::is_virtual(call) { Reason::Virtual { targets } } else { Reason::Indirect { targets } }
+}
+
+fn without_body(module: &Module, call: Call, function: Function) -> Reason {
+    let callee = called_symbol(module, call).expect("a direct call");
+    let is_library = module.is_library_call(call);
+    let takes_floats = call.ty().is_float() && call.arguments().all(|argument| argument.ty().is_float());
+    if BYTE_FUNCTIONS.contains(&callee.as_str()) {
+        Reason::MemoryCall { callee }
+    } else if call.intrinsic().is_some() || (is_library && takes_floats) {
+        Reason::MathCall { callee }
+    } else if matches!(purpose(function), Some(Purpose::Allocate | Purpose::Free)) {
+        Reason::Allocates { callee }
+    } else {
+        Reason::NoBody { callee }
+    }
+}
+
+fn with_body(module: &Module, cx: &mut Context, limits: &Limits, call: Call, site: &Site) -> Reason {
+    let (caller, function) = (call.function(), call.callee().expect("a direct call"));
+    let callee = symbol(function);
+    // A function's call of its own rest is the one call between its parts that starts no new level.
+    if callee == symbol(caller) && (split::is_rest(caller) || !split::is_rest(function)) {
+        return Reason::Recursive { callee };
+    }
+    match cx.with_endless_budget(|cx| limits.decide(module, cx, call, site.count)) {
+        Err(reason) => reason,
+        Ok(_) if !cx.may_edit(caller) || !cx.allows(site) || cx.settings.disable.contains(&Pass::Inline) => {
+            Reason::Excluded { callee }
+        }
+        Ok(bargain) => Reason::PassedOver { callee, cost: bargain.added },
     }
 }

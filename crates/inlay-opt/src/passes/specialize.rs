@@ -72,6 +72,7 @@ pub fn run(module: &mut Module, cx: &mut Context) {
                     edit.remove_call_attribute(call, Slot::Function, "memory");
                 });
                 cx.move_calls(module, callee, clone, site.count * group.calls_each);
+                cx.hotness.drop_calls(module, callee, site.count * group.calls_each);
                 let bargain = Bargain { added: std::mem::take(&mut added), gain: site.count * group.saving };
                 let rewrite =
                     Rewrite::Specialized { callee: symbol(module.get(callee)), constants: group.key.1.len() as u32 };

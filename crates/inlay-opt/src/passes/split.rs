@@ -10,6 +10,7 @@
 //! A variadic function cannot pass its arguments on. There each hot site gets a head that calls the whole original.
 
 mod head;
+mod odds;
 mod rest;
 
 use crate::analysis::call_graph::{self, Cycles};
@@ -19,6 +20,7 @@ use crate::cost;
 use head::Head;
 use inlay_llvm::{Function, FunctionId, Module};
 use inlay_report::{Reason, Rewrite};
+use odds::Odds;
 
 const HEAD: &str = "inlay-head";
 const REST: &str = "inlay-rest";
@@ -46,10 +48,12 @@ pub fn run(module: &mut Module, cx: &mut Context) {
             Ok(_) if function.signature().is_variadic() => split_at_sites(module, cx, &id, &head),
             Ok(bargain) => {
                 let rewrite = Rewrite::Split { kept: head.size, moved: head.moved };
+                let odds = cx.hotness.is_measured().then(|| Odds::of(module.analyze(function), &head));
                 let rest = module.edit(|edit| {
                     let (function, rest) = (edit.get(&id), rest::move_out(edit, edit.get(&id), &head));
                     edit.set_property(function, HEAD, "");
                     edit.set_property(rest, REST, "");
+                    odds.inspect(|odds| odds.apply(edit, rest));
                     rest.id()
                 });
                 [&id, &rest].into_iter().for_each(|function| module.remove_unreachable_blocks(function));

@@ -48,7 +48,7 @@ fn run_round(module: &mut Module, cx: &mut Context, function: &FunctionId, round
                 cx.done(function, plan.site, bargain, Rewrite::Unswitched);
                 changed = true;
             }
-            Ok(_) | Err(Reason::TooMuchGrowth { .. }) if round > 0 => {
+            Ok(_) | Err(Reason::TooMuchGrowth { .. } | Reason::BudgetSpent { .. }) if round > 0 => {
                 missed.push((plan, Reason::TooManyCopies { copies }))
             }
             verdict => missed.extend(verdict.err().map(|reason| (plan, reason))),

@@ -109,7 +109,7 @@ fn file_listing(explanation: &Explanation, file: Option<&str>, entries: &[Number
         @for &line in &lines {
             @let here: Vec<_> = entries.iter().filter(|(_, entry)| line_of(entry) == line).collect();
             @if let Some(text) = file.and_then(|file| sources.line(file, line)) {
-                @let marked = here.first().and_then(|(_, entry)| marked_line(entry.span()?, sources));
+                @let marked = here.first().and_then(|(_, entry)| marked_line(&entry.mark(sources)?, sources));
                 div.line.gap[line > 1 && !lines.contains(&(line - 1))] {
                     span.number { (line) }
                     code { (marked.unwrap_or_else(|| html! { (text) })) }
@@ -132,7 +132,7 @@ fn annotation(explanation: &Explanation, number: usize, entry: &Entry, sources: 
         aside.(outcome.status()) id={ "site-" (number) } {
             p { span.kind { (outcome.name()) } " " (prose(&message(outcome))) }
             p.detail { "In " code { (entry.function()) } ". This " (explanation.cost(entry)) "." }
-            @if let Some((span, label)) = outcome.culprit() {
+            @if let Some((span, label)) = &sources.culprit(entry.finding) {
                 p { (sources.position(span)) ": " (label) }
                 @if let Some(line) = marked_line(span, sources) { pre { (line) } }
             }

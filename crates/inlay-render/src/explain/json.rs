@@ -30,7 +30,8 @@ fn entry(entry: &Entry) -> Value {
     fields
 }
 
-fn decision(Finding { pass, outcome, .. }: &Finding) -> Value {
+fn decision(finding: &Finding) -> Value {
+    let Finding { pass, outcome, .. } = finding;
     json!({
         "status": outcome.status(),
         "name": outcome.name(),
@@ -38,7 +39,7 @@ fn decision(Finding { pass, outcome, .. }: &Finding) -> Value {
         "message": message(outcome),
         "help": outcome.help(),
         "details": details(outcome),
-        "culprit": outcome.culprit().map(|(span, label)| json!({ "span": span, "label": label })),
+        "culprit": finding.culprit().map(|(span, label)| json!({ "span": span, "label": label })),
     })
 }
 

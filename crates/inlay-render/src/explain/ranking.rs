@@ -1,5 +1,6 @@
 //! Chooses the findings to show, merges those of one source site, and ranks the sites.
 
+use crate::Sources;
 use crate::number::{counted, percent, rounded};
 use inlay_report::{Finding, Name, Outcome, Reason, Report, Span};
 use inlay_settings::Pass;
@@ -98,6 +99,11 @@ impl<'a> Entry<'a> {
 
     pub fn span(&self) -> Option<&'a Span> {
         self.finding.span.as_ref()
+    }
+
+    /// The span to underline.
+    pub fn mark(&self, sources: &Sources) -> Option<Span> {
+        Some(sources.at_name(self.span()?, &self.finding.function))
     }
 
     pub fn function(&self) -> Name {

@@ -47,9 +47,9 @@ fn result(explanation: &Explanation, entry: &Entry, sources: &Sources) -> Value 
     if let Some(span) = entry.span() {
         location["physicalLocation"] = physical_location(span, sources);
     }
-    let culprit = outcome
-        .culprit()
-        .map(|(span, label)| json!({ "physicalLocation": physical_location(span, sources), "message": plain(label) }));
+    let culprit = sources
+        .culprit(entry.finding)
+        .map(|(span, label)| json!({ "physicalLocation": physical_location(&span, sources), "message": plain(label) }));
     json!({
         "ruleId": outcome.name(),
         "kind": kind,

@@ -32,8 +32,8 @@ fn entry_text(explanation: &Explanation, entry: &Entry, sources: &Sources, with_
     let title = level.with_name(outcome.status()).primary_title(message(outcome)).id(outcome.name());
 
     let function = format!("in `{}`", entry.function());
-    let site = entry.span().map(|span| Mark { span, label: function.clone() });
-    let culprit = outcome.culprit().map(|(span, label)| Mark { span, label: label.into() });
+    let site = entry.mark(sources).map(|span| Mark { span, label: function.clone() });
+    let culprit = sources.culprit(entry.finding).map(|(span, label)| Mark { span, label: label.into() });
     let mut elements = diagnostic::excerpts(sources, site, culprit);
     elements.extend(entry.span().is_none().then(|| note(&function)));
     elements.push(note(&explanation.cost(entry)));

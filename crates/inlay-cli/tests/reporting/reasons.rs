@@ -1,0 +1,84 @@
+//! The reasons that real links give.
+
+use crate::project::{Project, column};
+use inlay_report::Outcome;
+use serde_json::{Value, json};
+
+/// The statements that the reference's examples name.
+fn macros() -> String {
+    let work = |name, steps| format!("#define {name} {}\n", "sink = sink * 3 + 1; ".repeat(steps));
+    format!("volatile int sink;\n{}{}", work("SOME_WORK", 25), work("MUCH_WORK", 500))
+}
+
+fn missed(project: &Project) -> Vec<Value> {
+    project.json("inlay explain app --kind missed --format json")["entries"].as_array().unwrap().clone()
+}
+
+#[test]
+fn each_reason_has_an_example_that_gets_it() {
+    let project = Project::new();
+    project.write("work.h", macros()).write("small.c", "void small(int i) {}").stdout("inlay cc -Os -c small.c");
+    let mut faults = String::new();
+    for reason in Outcome::kinds().filter(|kind| !kind.is_done()) {
+        let (name, block) = (reason.name(), reason.documentation().split("```").nth(1).expect("an example"));
+        let (language, code) = block.split_once('\n').unwrap();
+        let flags = code.lines().find_map(|line| line.strip_prefix("// flags:")).unwrap_or_default();
+        let line = code.lines().position(|line| line.ends_with("// here")).expect("a marked line") + 1;
+        let (file, verb) = (format!("{name}.{language}"), if language == "c" { "cc" } else { "c++" });
+        let library = "-O2 -shared -fPIC -fvisibility=protected -include work.h";
+        project.write(&file, code).stdout(&format!("inlay {verb} {library} {flags} {file} -o app"));
+        let entries = &project.json(&format!("inlay explain app --kind {name} --format json"))["entries"];
+        if !column(entries, "/span/line").as_array().unwrap().contains(&json!(line)) {
+            faults += &format!("no {name} in line {line}:\n{}\n", project.stdout("inlay explain app --all"));
+        }
+    }
+    assert!(faults.is_empty(), "{faults}");
+}
+
+#[test]
+fn a_cycle_of_large_functions_is_not_called_recursive_and_the_callee_is_shown() {
+    let source = "void odd(int);\nvoid even(int n) { MUCH_WORK; while (n--) odd(n); }\n\
+                  void odd(int n) { MUCH_WORK; while (n--) even(n); }\n";
+    let project = Project::new();
+    project.write("a.c", macros() + source).stdout("inlay cc -O2 -shared -fPIC -fvisibility=protected a.c -o app");
+    let entries = missed(&project).into();
+    assert_eq!(column(&entries, "/name"), json!(["too-large", "too-large"]));
+    for entry in entries.as_array().unwrap() {
+        let (site, culprit) = (entry["span"]["line"].as_u64().unwrap(), entry["culprit"]["span"]["line"].as_u64());
+        assert_eq!(culprit, Some(if site == 5 { 6 } else { 5 }));
+    }
+}
+
+/// How often the findings say that `note` is called, by its weight against a call that runs 1000 times.
+fn measured_calls(functions: &str, main: &str, rewrite: &str) -> f64 {
+    let project = Project::new();
+    let gauge = "for (int i = 0; i < 1000; i++) gauge(i);";
+    let source = format!("void note(int), gauge(int);\n{functions}\nint main(void) {{ {main} {gauge} }}\n");
+    project.write("a.c", macros() + &source).write("b.c", "void note(int i) {}\nvoid gauge(int i) {}\n");
+    project.stdout("cc -c b.c");
+    project.stdout("inlay cc -O2 -fprofile-generate=. a.c b.o -o app");
+    project.stdout(&format!("LLVM_PROFILE_FILE=a.profraw {}", project.path("app").display()));
+    project.stdout("llvm-profdata-22 merge a.profraw -o a.profdata");
+    project.stdout("inlay cc -O2 -fprofile-use=a.profdata a.c b.o -o app");
+    project.expect("inlay explain app --kind done", 0, &[&format!("done[{rewrite}]"), "(measured)"]);
+    let weight = |callee| -> f64 {
+        let of_callee = missed(&project).into_iter().filter(|entry| entry["details"]["callee"] == callee);
+        of_callee.map(|entry| entry["weight"].as_f64().unwrap()).sum()
+    };
+    1000.0 * weight("note") / weight("gauge")
+}
+
+#[test]
+fn a_profile_keeps_its_counts_through_a_split() {
+    let put = "void put(int i) { if (i % 4) return; MUCH_WORK; note(i); sink = i; }";
+    let main = "for (int i = 0; i < 4000; i++) put(sink * 0 + i); for (int i = 0; i < 4000; i++) put(i + sink * 0);";
+    let calls = measured_calls(&format!("__attribute__((used)) {put}"), main, "split");
+    assert!((1800.0..2200.0).contains(&calls), "{calls}");
+}
+
+#[test]
+fn a_profile_keeps_its_counts_through_inlining_a_function_into_itself() {
+    let down = "void down(int n) { note(n); if (n) down(n - 1); sink = n; }";
+    let calls = measured_calls(down, "for (int i = 0; i < 100; i++) down(sink * 0 + i % 2 * 20 + 39);", "deepened");
+    assert!((4500.0..5500.0).contains(&calls), "{calls}");
+}
