@@ -1,8 +1,9 @@
 //! Gives functions the attributes that `inlay.toml` names for them, as if their source had them.
 
 use crate::context::Context;
-use inlay_llvm::{Module, Slot};
+use inlay_llvm::{Call, Function, Module, Slot};
 use inlay_settings::FunctionAttribute;
+use rustc_hash::FxHashSet;
 
 pub fn run(module: &mut Module, cx: &Context) {
     let mut wanted = Vec::new();
@@ -19,7 +20,9 @@ pub fn run(module: &mut Module, cx: &Context) {
                 FunctionAttribute::Hot => ("hot", "cold"),
                 FunctionAttribute::Cold => ("cold", "hot"),
                 FunctionAttribute::Flatten => {
+                    let fits = |callee| features(callee).is_subset(&features(function));
                     let calls = function.calls().filter(|call| call.intrinsic().is_none() && !call.has("noinline"));
+                    let calls = calls.filter(|call| call.callee().is_some_and(fits));
                     calls.for_each(|call| edit.add_call_attribute(call, "alwaysinline"));
                     continue;
                 }
@@ -28,4 +31,30 @@ pub fn run(module: &mut Module, cx: &Context) {
             edit.add_attribute(function, added);
         }
     });
+    spare_indirect_calls(module);
+}
+
+/// LLVM obeys `alwaysinline` even if the callee needs a newer processor than its caller, and then cannot compile the
+/// result. The source does not ask for that at a call through a pointer, which a rewrite may yet make direct.
+fn spare_indirect_calls(module: &mut Module) {
+    let is_forced = |function: &Function| function.has("alwaysinline") && function.is_address_taken();
+    let mut targets: Vec<_> = module.definitions().filter(is_forced).collect();
+    if !targets.is_empty() {
+        let common = module.definitions().map(features).reduce(|all, next| &all & &next).unwrap_or_default();
+        targets.retain(|&target| features(target) != common);
+    }
+    let targets: Vec<_> = targets.into_iter().map(Function::id).collect();
+    let is_flattened = |call: &Call| call.is_indirect() && call.has("alwaysinline");
+    let calls = module.definitions().flat_map(Function::calls).filter(is_flattened);
+    let calls: Vec<_> = calls.map(|call| call.inst().id()).collect();
+    module.edit(|edit| {
+        edit.get(&targets).into_iter().for_each(|it| edit.remove_attribute(it, Slot::Function, "alwaysinline"));
+        let calls = edit.get(&calls).into_iter().filter_map(|inst| inst.as_call());
+        calls.for_each(|call| edit.remove_call_attribute(call, Slot::Function, "alwaysinline"));
+    });
+}
+
+fn features(function: Function) -> FxHashSet<String> {
+    let list = function.property("target-features").unwrap_or_default();
+    list.split(',').filter_map(|it| it.strip_prefix('+')).map(str::to_owned).collect()
 }
