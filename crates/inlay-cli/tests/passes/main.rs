@@ -48,7 +48,7 @@ enum Build {
 /// One source file, or a folder of them.
 struct Program {
     sources: Vec<PathBuf>,
-    /// Each becomes a shared library beside the program.
+    /// Each becomes a shared library that the program is linked with.
     libraries: Vec<PathBuf>,
     pass: Option<Pass>,
     expected_output: Option<String>,
@@ -94,13 +94,15 @@ impl Program {
     }
 
     fn build(&self, build: Build, folder: &Path) -> Result<Vec<PathBuf>, String> {
-        let mut binaries = vec![folder.join("main")];
-        succeed(self.compiler(build, &self.sources).arg("-o").arg(&binaries[0]))?;
+        let mut binaries = Vec::new();
         for source in &self.libraries {
             let library = folder.join(stem(source)).with_extension("so");
             succeed(self.compiler(build, std::slice::from_ref(source)).args(["-shared", "-fPIC", "-o"]).arg(&library))?;
             binaries.push(library);
         }
+        let program = folder.join("main");
+        succeed(self.compiler(build, &self.sources).args(&binaries).arg("-o").arg(&program))?;
+        binaries.push(program);
         Ok(binaries)
     }
 
@@ -141,7 +143,8 @@ impl Program {
 
 fn succeed(command: &mut Command) -> Result<String, String> {
     let output = command.output().map_err(|error| format!("{command:?}: {error}"))?;
-    match output.status.success() {
+    // Inlay falls back on the stock toolchain when its own link fails.
+    match output.status.success() && !String::from_utf8_lossy(&output.stderr).contains("was not optimized") {
         true => Ok(String::from_utf8_lossy(&output.stdout).into_owned()),
         false => Err(format!("{command:?}: {}\n{}", output.status, String::from_utf8_lossy(&output.stderr))),
     }

@@ -13,7 +13,7 @@ use crate::context::{Bargain, Context};
 use crate::cost;
 use crate::rewrite::weights;
 use crate::site::{Site, symbol};
-use inlay_llvm::{Call, Function, FunctionId, InstId, Module};
+use inlay_llvm::{Call, Function, FunctionId, InstId, Module, Value};
 use inlay_report::Rewrite;
 
 const MOST_TARGETS: usize = 4;
@@ -55,6 +55,8 @@ fn find(module: &Module, cx: &Context) -> Vec<(InstId, Vec<FunctionId>, Site)> {
             // A weak declaration may be null, and a target that never returns is no common one.
             targets
                 .retain(|&it| call.could_call(it) && !it.is_interposable() && !it.has("noreturn") && !it.has("cold"));
+            // A library need not export the methods in its classes' tables.
+            targets.retain(|it| it.has_body() || !is_in_class_table(it.value()));
             if cx.hotness.is_measured() {
                 targets.retain(|&target| cx.hotness.entries(target) >= site.count * UNKNOWN);
             }
@@ -66,6 +68,13 @@ fn find(module: &Module, cx: &Context) -> Vec<(InstId, Vec<FunctionId>, Site)> {
     }
     found.sort_by(|a, b| b.2.count.total_cmp(&a.2.count));
     found
+}
+
+fn is_in_class_table(constant: Value) -> bool {
+    constant.users().into_iter().any(|user| match user.as_global() {
+        Some(global) => global.name().starts_with("_ZTV"),
+        None => user.ty().is_aggregate() && user.is_constant() && is_in_class_table(user),
+    })
 }
 
 /// What a direct call saves, on average over the targets. A predicted indirect call costs little more than a direct
