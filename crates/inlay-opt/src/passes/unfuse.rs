@@ -3,15 +3,16 @@
 //! The machine code rounds twice there, but LLVM folds a constant `fmuladd` with one rounding. A rewrite that exposes
 //! constants would change the result, so this runs ahead of them all.
 
-use inlay_llvm::{Function, Module, Opcode};
+use inlay_llvm::{Call, Function, Module, Opcode};
 
 pub fn run(module: &mut Module) {
-    if !module.target_triple().starts_with("x86_64") {
-        return;
-    }
-    let calls =
-        module.definitions().filter(|&function| !has_feature(function, "fma") && !has_feature(function, "fma4"));
-    let fused = calls.flat_map(Function::calls).filter(|call| call.intrinsic() == Some("fmuladd"));
+    let is_x86 = module.target_triple().starts_with("x86_64");
+    let rounds_twice = |call: &Call| {
+        let is_long_double = !call.ty().is_vector() && module.size_of(call.ty()).is_some_and(|bytes| bytes > 8);
+        is_long_double || (is_x86 && !has_feature(call.function(), "fma") && !has_feature(call.function(), "fma4"))
+    };
+    let calls = module.definitions().flat_map(Function::calls);
+    let fused = calls.filter(|call| call.intrinsic() == Some("fmuladd")).filter(rounds_twice);
     let fused: Vec<_> = fused.map(|call| call.inst().id()).collect();
     module.edit(|edit| {
         for call in edit.get(&fused) {
