@@ -2,6 +2,7 @@
 
 use crate::config::Config;
 use crate::journal::{self, Event};
+use crate::profile::Profile;
 use crate::toolchain::Toolchain;
 use crate::{cargo, launchers, summary};
 use anyhow::Result;
@@ -25,6 +26,7 @@ impl Build {
             false => drop(toolchain.check_version("clang")?),
         }
         toolchain.check_version("ld.lld")?;
+        build.config.settings.profile().map(Profile::read).transpose()?;
         Ok(build)
     }
 

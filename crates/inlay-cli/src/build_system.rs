@@ -39,10 +39,12 @@ pub fn other_cmake_compiler(folder: &Path) -> Option<String> {
 }
 
 pub fn other_meson_compiler(folder: &Path) -> Option<String> {
-    let compilers = meson_info(folder, "compilers")?;
-    let commands = ["c", "cpp"].map(|language| compilers["host"][language]["exelist"].as_array().cloned());
+    let targets = meson_info(folder, "targets")?;
+    let sources = targets.as_array()?.iter().filter_map(|target| target["target_sources"].as_array()).flatten();
+    let commands =
+        sources.filter(|it| it["language"] == "c" || it["language"] == "cpp").map(|it| it["compiler"].as_array());
     let is_ours = |word: &serde_json::Value| !is_other(word.as_str().unwrap_or_default());
-    let compiler = commands.into_iter().flatten().find(|words| !words.iter().any(is_ours))?.pop()?;
+    let compiler = commands.flatten().find(|words| !words.iter().any(is_ours))?.last()?;
     compiler.as_str().map(str::to_owned)
 }
 

@@ -9,6 +9,7 @@ use crate::rustc::{Invocation, Rustc};
 use crate::skip::OFF_VARIABLE;
 use crate::{cache, launchers, process};
 use anyhow::{Context, Result};
+use inlay_settings::Settings;
 use std::ffi::OsString;
 use std::io::Write;
 use std::path::Path;
@@ -59,7 +60,10 @@ pub fn set_wrapper(command: &mut Command, words: &[OsString], config: &Config) -
     // `inlay` and `cargo-inlay` are one version, and must not make each other rebuild.
     let version = fs::read(env::current_exe()?.with_file_name(launchers::CC))?;
     command.env(VERSION_KEY, xxh3_64(&version).to_string());
-    command.env(SETTINGS_KEY, xxh3_64(&serde_json::to_vec(&config.settings)?).to_string());
+    // A profile counts by what it says, wherever it lies.
+    let profile = config.settings.profile().map(fs::read).transpose()?.map(|bytes| xxh3_64(&bytes).to_string());
+    let settings = Settings { profile: profile.unwrap_or_default(), ..config.settings.clone() };
+    command.env(SETTINGS_KEY, xxh3_64(&serde_json::to_vec(&settings)?).to_string());
     Ok(())
 }
 

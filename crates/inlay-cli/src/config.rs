@@ -2,20 +2,24 @@
 //!
 //! The variables and flags are derived from the struct's keys, so a new field gets both.
 
+use crate::profile;
 use anyhow::{Context, Result, bail};
 use inlay_inspect::check::Rules;
 use inlay_settings::Settings;
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
-const FILE_NAME: &str = "inlay.toml";
+pub const FILE_NAME: &str = "inlay.toml";
 /// Names the settings file. Empty, it means that there is none.
 const FILE_VARIABLE: &str = "INLAY_CONFIG";
 const FLAG_PREFIX: &str = "--inlay-";
+/// An empty variable counts as unset, so this stands for an empty list or text.
+const EMPTY: &str = ",";
 
 /// Settings from the command line, as keys and unparsed values.
 #[derive(Clone, Default)]
@@ -40,16 +44,21 @@ pub struct Config {
     /// The `[check]` table, which does not steer the optimizer.
     pub rules: Rules,
     pub file: Option<PathBuf>,
+    /// The keys that the user has set. A profile's choices fill in the others.
+    pub given: BTreeSet<String>,
     flags: Flags,
 }
 
 impl Config {
     pub fn load(flags: Flags) -> Result<Self> {
         let file = find_file()?;
-        let (mut settings, mut rules) = Default::default();
+        let (mut settings, mut rules, mut given): (Settings, _, BTreeSet<_>) = Default::default();
         if let Some(file) = &file {
             let read = || anyhow::Ok(parse(&fs::read_to_string(file)?)?);
-            (settings, rules) = read().with_context(|| format!("cannot use {}", file.display()))?;
+            (settings, rules, given) = read().with_context(|| format!("cannot use {}", file.display()))?;
+            if let Some(profile) = settings.profile() {
+                settings.profile = file.with_file_name("").join(profile).display().to_string();
+            }
         }
         for (name, value) in env::vars_os() {
             if let Some(key) = key_of_variable(&name.to_string_lossy())?
@@ -57,12 +66,20 @@ impl Config {
             {
                 settings = set(settings, &key, &value.to_string_lossy())
                     .with_context(|| format!("cannot use {}={}", name.display(), value.display()))?;
+                given.insert(key);
             }
         }
         for (key, value) in &flags.0 {
             settings = set(settings, key, value).with_context(|| format!("cannot use {FLAG_PREFIX}{key}={value}"))?;
+            given.insert(key.clone());
         }
-        Ok(Self { settings, rules, file, flags })
+        if let Some(path) = settings.profile().map(std::path::absolute).transpose()? {
+            settings.profile = path.display().to_string();
+            for (key, value) in profile::choices(&path).iter().filter(|(key, _)| !given.contains(*key)) {
+                settings = set(settings, key, value).map_err(|error| profile::unusable(&path, error))?;
+            }
+        }
+        Ok(Self { settings, rules, file, given, flags })
     }
 
     /// These settings with some keys overridden, as by more flags.
@@ -77,8 +94,10 @@ impl Config {
             command.env(FILE_VARIABLE, file);
         }
         for (key, value) in &self.flags.0 {
-            // An empty variable counts as unset, and a lone comma as an empty list.
-            command.env(variable(key), if value.is_empty() { "," } else { value });
+            command.env(variable(key), if value.is_empty() { EMPTY } else { value });
+        }
+        if let Some(profile) = self.settings.profile() {
+            command.env(variable("profile"), profile);
         }
     }
 }
@@ -91,11 +110,12 @@ fn find_file() -> Result<Option<PathBuf>> {
     })
 }
 
-fn parse(text: &str) -> Result<(Settings, Rules), toml::de::Error> {
+fn parse(text: &str) -> Result<(Settings, Rules, BTreeSet<String>), toml::de::Error> {
     let mut table = toml::de::DeTable::parse(text)?;
     let check = table.get_mut().remove("check").map(toml::de::ValueDeserializer::from);
     let rules = check.map_or(Ok(Rules::default()), Rules::deserialize);
-    let both = rules.and_then(|rules| Ok((Settings::deserialize(toml::de::Deserializer::from(table))?, rules)));
+    let keys = table.get_ref().keys().map(|key| key.get_ref().to_string()).collect();
+    let both = rules.and_then(|rules| Ok((Settings::deserialize(toml::de::Deserializer::from(table))?, rules, keys)));
     both.map_err(|mut error| {
         error.set_input(Some(text));
         error
@@ -140,6 +160,7 @@ fn set(settings: Settings, key: &str, text: &str) -> Result<Settings> {
         Some(Value::Array(_)) => text.split(',').map(str::trim).filter(|item| !item.is_empty()).collect(),
         Some(Value::Object(_)) if text.starts_with('@') => serde_json::from_slice(&fs::read(&text[1..])?)?,
         Some(Value::Object(_)) => Value::deserialize(toml::de::ValueDeserializer::parse(text)?)?,
+        _ if text == EMPTY => "".into(),
         _ => text.into(),
     };
     table.insert(key.to_owned(), value);

@@ -29,11 +29,19 @@ pub struct Link {
 pub struct Optimized {
     pub rewrites: BTreeMap<Pass, u32>,
     pub is_thin: bool,
+    /// What is amiss with the profile.
+    pub about_profile: Option<String>,
     /// The objects that went in as native code.
     pub left_out: Vec<Skip>,
 }
 
 impl Link {
+    pub fn tell_about_profile(&self) {
+        if let Ok(Optimized { about_profile: Some(note), .. }) = &self.result {
+            eprintln!("inlay: warning: the profile does not fit {}: {note}", self.output);
+        }
+    }
+
     /// The one line with which a link says that it ran no pass.
     pub fn tell_if_skipped(&self) {
         if let Err(skip) = &self.result {

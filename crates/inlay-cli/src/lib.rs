@@ -13,6 +13,7 @@ mod launchers;
 mod link;
 mod measure;
 mod process;
+mod profile;
 mod progress;
 mod rebuild;
 mod response;
@@ -20,6 +21,7 @@ mod rustc;
 mod skip;
 mod summary;
 mod toolchain;
+mod tune;
 
 use anyhow::Result;
 use std::ffi::OsString;

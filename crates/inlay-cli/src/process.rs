@@ -49,6 +49,10 @@ pub fn run(command: &mut Command) -> Result<ExitStatus> {
     Ok(status.expect("the child has ended"))
 }
 
+pub fn was_interrupted() -> bool {
+    INTERRUPTED.load(Relaxed)
+}
+
 pub fn capture(command: &mut Command) -> Result<Output> {
     command.output().with_context(|| cannot_run(command))
 }

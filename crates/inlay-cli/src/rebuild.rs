@@ -81,6 +81,11 @@ impl Project {
         Ok(Built::new(events, time))
     }
 
+    /// Has the user's next build link again, whatever the last one here has left.
+    pub fn abandon(&mut self) {
+        self.products.outdate(Kind::Linked);
+    }
+
     /// A line of the shell. Whatever it builds gets the settings of the last build.
     pub fn shell(&self, line: &str) -> Result<Command> {
         self.command(&["sh".into(), "-c".into(), line.into()])
@@ -93,6 +98,8 @@ impl Project {
 
     fn command(&self, words: &[OsString]) -> Result<Command> {
         let mut command = self.build.command(words)?;
+        // It would send the counts of a training run elsewhere.
+        command.env_remove("LLVM_PROFILE_FILE");
         command.stdin(Stdio::null()).envs(self.make_overrides.iter().map(|flags| ("MAKEFLAGS", flags)));
         match self.is_plain {
             // A value that cargo has not seen before makes it build everything.
@@ -122,6 +129,7 @@ impl Built {
     /// Repeats what the links had to say, which went to the build's log.
     pub fn warn(&self) {
         self.links.iter().for_each(Link::tell_if_skipped);
+        self.links.iter().for_each(Link::tell_about_profile);
     }
 
     fn new(events: Vec<Event>, time: Duration) -> Self {

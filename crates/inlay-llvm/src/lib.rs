@@ -67,6 +67,7 @@ mod location;
 mod module;
 mod plugin;
 mod provenance;
+mod symbol;
 mod types;
 mod value;
 

@@ -1,6 +1,7 @@
 //! Inlay's optimizer. `analysis` only reads, `rewrite` only edits, and each of `passes` finds sites, decides, and
 //! applies. [`pipeline`] gives their order.
 
+pub mod allocator;
 mod analysis;
 mod context;
 mod cost;

@@ -39,6 +39,7 @@ const STEPS: &[Step] = &[
     Always("loop shapes", shape_loops),
     Run(Pass::Effects, effects::run, 0, tidy::loops),
     Run(Pass::Guard, guard::run, 10, tidy::loops),
+    Run(Pass::Values, values::run, 10, tidy::loops),
     Run(Pass::Reuse, reuse::run, 1, tidy::loops),
     Run(Pass::Phases, phases::run, 3, tidy::loops),
     Run(Pass::Unswitch, unswitch::run, 7, |_, _| ()),

@@ -1,12 +1,15 @@
 //! The entry point that LLVM loads: settings in, findings out.
 
 mod assembly;
+mod counts;
 mod findings;
 mod proofs;
 
 use inlay_llvm::{BackendFiles, Module, Plugin, Stage};
 use inlay_opt::probes;
 use inlay_report::Report;
+use inlay_settings::Allocator;
+use inlay_settings::profile::Record;
 use inlay_settings::request::{self, ASSEMBLY_SECTION, Backend, COMPILED_SECTION, Reply, Request, THIN_SECTION};
 use std::ffi::OsStr;
 use std::io::Write;
@@ -22,8 +25,12 @@ impl Plugin for Inlay {
             Stage::ThinStart | Stage::ThinEnd if std::env::var_os(request::VARIABLE).is_none() => {}
             Stage::LinkStart | Stage::ThinStart => optimize(module, stage, &read_request()?)?,
             Stage::LinkEnd | Stage::ThinEnd => {
+                let request = read_request()?;
+                if request.settings.allocator == Allocator::Mimalloc && stage == Stage::LinkEnd {
+                    inlay_opt::allocator::fold(module, &request.settings);
+                }
                 probes::answer(module);
-                findings::write(module, &read_request()?)?;
+                findings::write(module, &request)?;
             }
             Stage::Backend => {
                 let Backend { input, index, output, plugin } = &read_request()?.backend.ok_or("there is no job")?;
@@ -67,7 +74,16 @@ fn optimize(module: &mut Module, stage: Stage, request: &Request) -> Result<(), 
             Default::default()
         }
     };
-    let report = Report { proofs, ..inlay_opt::optimize(module, &request.settings) };
+    if let Some(counts) = request.counts.as_ref().filter(|_| stage == Stage::LinkStart) {
+        let fit = serde_json::to_vec(&counts::apply(module, counts)).expect("a fit is plain data");
+        std::fs::write(&counts.fit, fit).map_err(|error| format!("cannot write {}: {error}", counts.fit.display()))?;
+    }
+    let report = if request.settings.record == Record::Counts {
+        counts::instrument(module);
+        Report::default()
+    } else {
+        Report { proofs, ..inlay_opt::optimize(module, &request.settings) }
+    };
     probes::answer(module);
 
     findings::keep(module, &report, request);

@@ -30,6 +30,8 @@ pub enum Rewrite {
     Reused,
     /// A call with constant arguments and no effects was run at compile time.
     Evaluated { callee: String },
+    /// A copy of the loop, or of the callee, has the values from training as constants. Other values take the original.
+    Tailored { callee: Option<String>, values: u32, percent: u32 },
     /// The condition is tested once, ahead of the loop.
     Unswitched,
     /// The loop runs as two loops: one until this condition flips, and one after.
@@ -68,6 +70,10 @@ impl Rewrite {
             Self::Promoted { values } => format!("keeps {values} value(s) in registers"),
             Self::Reused => "computes this once and reuses the result".into(),
             Self::Evaluated { callee } => format!("ran `{}` at compile time", show(callee)),
+            Self::Tailored { callee, values, percent } => {
+                let what = callee.as_ref().map_or("this loop".into(), |callee| format!("`{}`", show(callee)));
+                format!("has a copy of {what} for {values} value(s) that held in {percent}% of the training")
+            }
             Self::Unswitched => "tests this condition once, ahead of the loop".into(),
             Self::Phased => "split the loop where this condition flips".into(),
             Self::Merged { tests } => format!("merged {tests} capacity tests into one"),

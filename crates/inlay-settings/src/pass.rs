@@ -39,6 +39,8 @@ pub enum Pass {
     Guard,
     /// Computes an invariant call or inner loop once.
     Reuse,
+    /// Copies a loop or a callee for the values that it had in training.
+    Values,
     /// Tests a condition once, ahead of a loop that cannot change it.
     Unswitch,
     /// Splits a loop at a condition that flips once.

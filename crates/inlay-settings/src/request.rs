@@ -1,5 +1,6 @@
 //! What the command tells the plugin, and what the plugin tells back.
 
+use crate::profile::Counts;
 use crate::{Pass, Settings};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -33,6 +34,7 @@ pub struct Request {
     /// The file to which each [`Reply`] is added, as a line of JSON. Under ThinLTO each module has its own.
     pub reply: Option<PathBuf>,
     pub backend: Option<Backend>,
+    pub counts: Option<Counts>,
 }
 
 /// The files of one job of distributed ThinLTO.

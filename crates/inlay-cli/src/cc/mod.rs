@@ -149,6 +149,9 @@ impl Driver {
         if was_wanted && !self.invocation.is_probe() {
             link.tell_if_skipped();
         }
+        if !self.invocation.is_probe() {
+            link.tell_about_profile();
+        }
         self.record(Event::Linked(link));
     }
 }

@@ -11,6 +11,7 @@ mod explain;
 mod fix;
 mod man;
 mod output;
+mod tune;
 
 use crate::build::Build;
 use crate::cc::Language;
@@ -40,6 +41,8 @@ enum Command {
     Cxx,
     /// Stand in for rustc, with all its flags
     Rustc,
+    /// Train a program on a workload, and rebuild it with what was measured
+    Tune(tune::Args),
     /// Build with and without Inlay, and say what it gained
     Compare(compare::Args),
     /// Say what Inlay did to a binary, what is left, and what to change
@@ -71,6 +74,7 @@ pub fn inlay(args: Vec<OsString>) -> Result<ExitCode> {
         Command::Cc => cc(theirs.to_vec()),
         Command::Cxx => cxx(theirs.to_vec()),
         Command::Rustc => rustc(theirs.to_vec()),
+        Command::Tune(args) => tune::run(args),
         Command::Compare(args) => compare::run(args),
         Command::Explain(args) => explain::run(args),
         Command::Fix(args) => fix::run(args),
@@ -102,6 +106,7 @@ const CARGO_HELP: &str = "\
 Runs cargo with Inlay as the optimizer.
 
 Usage: cargo inlay <build|run|test|bench|install> [CARGO'S OPTIONS] [--inlay-KEY=VALUE]...
+       cargo inlay tune --train COMMAND [-- CARGO'S OPTIONS]
 
 Inlay optimizes profiles with an opt-level of 2 or 3, so most commands need --release.
 Each --inlay-KEY overrides that key of inlay.toml; `inlay build --help` lists them.";
@@ -114,6 +119,7 @@ pub fn cargo(mut args: Vec<OsString>) -> Result<ExitCode> {
     match args.first().and_then(|arg| arg.to_str()) {
         None | Some("-h" | "--help") => println!("{CARGO_HELP}"),
         Some("-V" | "--version") => println!("cargo-inlay {}", env!("CARGO_PKG_VERSION")),
+        Some("tune") => return tune::run_cargo(args),
         Some(_) => {
             let config = Config::load(Flags::extract(&mut args))?;
             return Build::new(crate::cargo::words(args), config)?.run().map(crate::process::exit_code);

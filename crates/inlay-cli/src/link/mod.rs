@@ -5,16 +5,20 @@
 //! 2. lld links the bitcode, with the plugin.
 //! 3. If either fails, or there is no bitcode, the usual linker links the native code and has the last word.
 
+mod allocator;
+mod bolt;
 mod inputs;
 mod job;
 mod object;
 mod thin;
+mod tuning;
 
 pub use inputs::Inputs;
 pub use job::Job;
 pub use object::{Carried, seal};
 
 use crate::journal::{Link, Optimized};
+use crate::profile::Profile;
 use crate::response::{self, joined};
 use crate::skip::Skip;
 use crate::toolchain::Toolchain;
@@ -92,7 +96,8 @@ impl Linker {
         }
 
         let reply_file = self.scratch.join("replies");
-        let mut command = self.with_plugin(&reply_file)?;
+        let profile = self.read_profile()?;
+        let mut command = self.with_plugin(&reply_file, profile.as_ref())?;
         let link = process::capture(&mut command)?;
         let replies = std::fs::read_to_string(&reply_file).unwrap_or_default();
         let replies: Vec<Reply> = replies.lines().flat_map(serde_json::from_str).collect();
@@ -113,10 +118,11 @@ impl Linker {
         if !link.status.success() {
             return self.fail_with_reproducer(command);
         }
-        Ok(Attempt::Linked(self.outcome(replies)))
+        let about_profile = profile.map(|profile| self.finish_tuning(&profile)).transpose()?.flatten();
+        Ok(Attempt::Linked(self.outcome(replies, about_profile)))
     }
 
-    fn outcome(&self, mut replies: Vec<Reply>) -> Result<Optimized, Skip> {
+    fn outcome(&self, mut replies: Vec<Reply>, about_profile: Option<String>) -> Result<Optimized, Skip> {
         // Bitcode from plain clang can be for ThinLTO too.
         let is_thin = self.inputs.has_thin_bitcode || replies.len() > 2;
         let rewrites = match replies.pop() {
@@ -125,10 +131,10 @@ impl Linker {
             Some(Reply::Finished(rewrites)) => rewrites,
             _ => return Err(self.why_no_bitcode()),
         };
-        Ok(Optimized { rewrites, is_thin, left_out: self.inputs.left_out.clone() })
+        Ok(Optimized { rewrites, is_thin, about_profile, left_out: self.inputs.left_out.clone() })
     }
 
-    fn with_plugin(&self, reply: &Path) -> Result<Command> {
+    fn with_plugin(&self, reply: &Path, profile: Option<&Profile>) -> Result<Command> {
         let mut args: Vec<_> = self.args.iter().filter(|arg| !thin::names_remote_compiler(arg)).cloned().collect();
         args.extend(self.inputs.hide_stale_bitcode(&self.toolchain, &self.scratch)?);
         args.extend(self.job.carried.union(&self.inputs.carried).map(|carried| match carried {
@@ -137,13 +143,15 @@ impl Linker {
             Carried::EmulatedTls => "--plugin-opt=-emulated-tls".into(),
             Carried::SplitDwarf => joined("--plugin-opt=dwo_dir=", self.beside_output("_dwo")),
         }));
-        let request = Request {
+        let mut request = Request {
             settings: self.job.settings.clone(),
             omit_findings: self.has_any(&["-s", "--strip-all", "-strip-all"]),
             drop_debug_info: self.job.drop_debug_info,
             reply: Some(reply.to_owned()),
             backend: None,
+            counts: None,
         };
+        self.add_tuning(profile, &mut args, &mut request)?;
         if self.inputs.has_thin_bitcode || self.inputs.has_bare_bitcode {
             args.extend(thin::options(&args, &request)?);
         }

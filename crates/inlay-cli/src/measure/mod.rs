@@ -58,22 +58,29 @@ impl Workload {
     pub fn run(&self, project: &Project) -> Result<(Duration, Vec<u8>)> {
         let (mut time, mut printed) = (Duration::ZERO, Vec::new());
         for line in &self.lines {
-            // A pipe would make the run wait for its reader.
-            let files = tempfile::tempfile().and_then(|first| Ok([first, tempfile::tempfile()?]));
-            let files = files.context("cannot write a temporary file")?;
-            let mut command = project.shell(line)?;
-            command.stdout(files[0].try_clone()?).stderr(files[1].try_clone()?);
-            let start = Instant::now();
-            let status = process::run(&mut command)?;
-            time += start.elapsed();
-            let [stdout, stderr] = files.map(|mut file| {
-                let mut bytes = Vec::new();
-                file.rewind().and_then(|()| file.read_to_end(&mut bytes)).map(|_| bytes)
-            });
-            ensure!(status.success(), "`{line}` failed ({status}){}", last_lines(&[stdout?, stderr?].concat()));
-            printed.extend(stdout?);
+            let (more_time, more_printed) = self.run_line(project, line)?;
+            time += more_time;
+            printed.extend(more_printed);
         }
         Ok((time, printed))
+    }
+
+    pub fn run_line(&self, project: &Project, line: &str) -> Result<(Duration, Vec<u8>)> {
+        // A pipe would make the run wait for its reader.
+        let files = tempfile::tempfile().and_then(|first| Ok([first, tempfile::tempfile()?]));
+        let files = files.context("cannot write a temporary file")?;
+        let mut command = project.shell(line)?;
+        command.stdout(files[0].try_clone()?).stderr(files[1].try_clone()?);
+        let start = Instant::now();
+        let status = process::run(&mut command)?;
+        let time = start.elapsed();
+        let [stdout, stderr] = files.map(|mut file| {
+            let mut bytes = Vec::new();
+            file.rewind().and_then(|()| file.read_to_end(&mut bytes)).map(|_| bytes)
+        });
+        ensure!(!process::was_interrupted(), "interrupted");
+        ensure!(status.success(), "`{line}` failed ({status}){}", last_lines(&[stdout?, stderr?].concat()));
+        Ok((time, stdout?))
     }
 
     /// Takes in the project's last build. Its first run warms the caches, and builds what the commands build.

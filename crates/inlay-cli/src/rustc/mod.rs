@@ -179,5 +179,6 @@ fn report(link: Link) {
     if !matches!(link.result, Err(Skip::NoLevel | Skip::Level(_) | Skip::Instrumented(_) | Skip::TurnedOff)) {
         link.tell_if_skipped();
     }
+    link.tell_about_profile();
     journal::record(&Event::Linked(link));
 }

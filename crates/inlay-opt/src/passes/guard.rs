@@ -18,7 +18,7 @@
 
 mod tests_needed;
 
-use super::visit;
+use super::{values, visit};
 use crate::analysis::cells::{Cell, Presence, Survey};
 use crate::analysis::loops::{Body, edge_frequency};
 use crate::analysis::{effects, reach};
@@ -241,7 +241,9 @@ fn try_plan(module: &mut Module, cx: &mut Context, function: &FunctionId, plan: 
     let costly = if cx.settings.stress { Vec::new() } else { tests.costly_cells(&plan) };
     let bargain = Bargain {
         added: if tests.is_empty() && !plan.request.awaits() { plan.size_after_rare } else { plan.size + tests.size() },
-        gain: plan.site.count * tests.net_saving(&plan),
+        gain: plan.site.count
+            * tests.net_saving(&plan)
+            * values::guards::share(module, cx, &draft.guard).unwrap_or(1.0),
     };
     let verdict = match costly.first() {
         Some(&(_, writer)) => Err(Reason::StoreMayAlias { store: span_of(module.get(&plan.request.writers[writer])) }),
@@ -256,6 +258,7 @@ fn try_plan(module: &mut Module, cx: &mut Context, function: &FunctionId, plan: 
                 (true, false) => Rewrite::Promoted { values },
             };
             module.edit(|edit| tests.insert(edit, &draft));
+            values::guards::finish(module, cx, &draft.guard);
             cx.done(function, plan.site, bargain, rewrite);
         }
         Err(reason) => {

@@ -20,4 +20,5 @@ pub mod split;
 pub mod tidy;
 pub mod unfuse;
 pub mod unswitch;
+pub mod values;
 mod visit;
