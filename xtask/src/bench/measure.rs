@@ -49,7 +49,7 @@ impl<'a> Contest<'a> {
                 (Kind::Gcc, _) if program.language == Language::Rust => continue,
                 _ => program,
             };
-            let built = build::build(source, variant, toolchain, cache, options.relink);
+            let built = build::build(source, variant, toolchain, cache, options);
             if let Err(error) = built.and_then(|build| contest.enter(variant, build, cache, options.layouts)) {
                 contest.result.fail(&variant.label, &error);
             }

@@ -37,6 +37,9 @@ pub struct Options {
     /// 'v3=baseline -march=x86-64-v3 -Ctarget-cpu=x86-64-v3'
     #[arg(long, value_parser = Variant::parse, value_name = "LABEL=VARIANT WORDS")]
     extra: Vec<Variant>,
+    /// Let the tuned variants try other settings for this long, as in 2m [default: they try none]
+    #[arg(long, value_name = "TIME")]
+    budget: Option<String>,
     /// Build, but run nothing
     #[arg(long)]
     build_only: bool,
@@ -112,8 +115,9 @@ impl Options {
 
     /// The baseline comes first.
     fn variants(&self, cache: &Path) -> Result<Vec<(Variant, Toolchain)>> {
-        let kinds =
-            Kind::value_variants().iter().filter(|&kind| *kind == Kind::Baseline || selects(&self.variants, kind));
+        let is_chosen =
+            |kind: &Kind| if self.variants.is_empty() { kind.is_default() } else { self.variants.contains(kind) };
+        let kinds = Kind::value_variants().iter().filter(|&kind| *kind == Kind::Baseline || is_chosen(kind));
         let mut variants: Vec<(Variant, Toolchain)> = Vec::new();
         for variant in kinds.map(|&kind| Variant::of(kind)).chain(self.extra.clone()) {
             let label = &variant.label;
@@ -123,7 +127,9 @@ impl Options {
             let toolchain = match (variant.kind, same_tools) {
                 (_, Some((_, toolchain))) => toolchain.clone(),
                 (Kind::Gcc, _) => Toolchain::gcc(self.gcc.as_deref(), cache)?,
-                (Kind::Inlay, _) => Toolchain::inlay(variant.inlay.as_deref().or(self.places.inlay.as_deref()), cache)?,
+                (kind, _) if kind.uses_inlay() => {
+                    Toolchain::inlay(variant.inlay.as_deref().or(self.places.inlay.as_deref()), cache)?
+                }
                 _ => Toolchain::Stock,
             };
             variants.push((variant, toolchain));

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, ValueEnum, strum::Display)]
-#[strum(serialize_all = "lowercase")]
+#[strum(serialize_all = "kebab-case")]
 pub enum Kind {
     Baseline,
     Control,
@@ -16,6 +16,35 @@ pub enum Kind {
     Twin,
     Boost,
     Inlay,
+    PgoBolt,
+    Tuned,
+    Mimalloc,
+    InlayMimalloc,
+    PgoMimalloc,
+    TunedMimalloc,
+}
+
+impl Kind {
+    /// The others run only when they are named.
+    pub fn is_default(self) -> bool {
+        !self.has_mimalloc() && ![Self::PgoBolt, Self::Tuned].contains(&self)
+    }
+
+    pub fn uses_inlay(self) -> bool {
+        self.is_tuned() || [Self::Inlay, Self::InlayMimalloc].contains(&self)
+    }
+
+    pub fn is_tuned(self) -> bool {
+        [Self::Tuned, Self::TunedMimalloc].contains(&self)
+    }
+
+    pub fn is_pgo(self) -> bool {
+        [Self::Pgo, Self::PgoBolt, Self::PgoMimalloc].contains(&self)
+    }
+
+    pub fn has_mimalloc(self) -> bool {
+        [Self::Mimalloc, Self::InlayMimalloc, Self::PgoMimalloc, Self::TunedMimalloc].contains(&self)
+    }
 }
 
 /// What a variant adds to its kind.
@@ -24,6 +53,13 @@ pub struct Additions {
     pub c_flags: Vec<String>,
     pub rust_flags: Vec<String>,
     pub env: BTreeMap<String, String>,
+}
+
+impl Additions {
+    pub fn link_with(&mut self, argument: &str) {
+        self.c_flags.extend(["-Xlinker".into(), argument.into()]);
+        self.rust_flags.extend(["-Clink-arg=-Xlinker".into(), format!("-Clink-arg={argument}")]);
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -38,9 +74,15 @@ pub struct Variant {
 impl Variant {
     pub fn of(kind: Kind) -> Self {
         let mut additions = Additions::default();
-        if kind == Kind::Inlay {
+        if kind.uses_inlay() {
             let text = std::env::vars_os().filter_map(|(k, v)| Some((k.into_string().ok()?, v.into_string().ok()?)));
             additions.env.extend(text.filter(|(name, _)| name.starts_with("INLAY_")));
+        }
+        if kind.uses_inlay() && kind.has_mimalloc() {
+            additions.env.insert("INLAY_ALLOCATOR".into(), "mimalloc".into());
+        }
+        if kind == Kind::PgoBolt {
+            additions.link_with("--emit-relocs");
         }
         if kind == Kind::Boost {
             additions.c_flags.push("-DWITH_BOOST".into());
@@ -64,7 +106,7 @@ impl Variant {
             } else if let Some((name, value)) = word.split_once('=') {
                 variant.additions.env.insert(name.to_owned(), value.to_owned());
             } else {
-                ensure!(kind == Kind::Inlay, "`{word}` is neither a flag nor NAME=VALUE");
+                ensure!(kind.uses_inlay(), "`{word}` is neither a flag nor NAME=VALUE");
                 variant.inlay = Some(word.into());
             }
         }

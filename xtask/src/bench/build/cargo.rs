@@ -16,8 +16,12 @@ pub fn build(recipe: &Recipe, dir: &Path, log: &mut Log) -> Result<()> {
     let mut last_crate_flags = vec![];
     match recipe.toolchain {
         Toolchain::Inlay(tools) => {
-            cargo = Command::new(tools.join("cargo-inlay"));
-            cargo.args(["inlay", "build"]);
+            // `inlay tune` takes the plain command.
+            if recipe.tuning.is_none() {
+                cargo = Command::new(tools.join("cargo-inlay"));
+                cargo.arg("inlay");
+            }
+            cargo.arg("build");
             flags.push(format!("-Clink-arg={},--save-temps=preopt", keep_intermediates(dir)));
         }
         _ if recipe.whole_program => {
@@ -40,7 +44,7 @@ pub fn build(recipe: &Recipe, dir: &Path, log: &mut Log) -> Result<()> {
     // The crate const-random would otherwise put other constants in each build.
     cargo.env("CONST_RANDOM_SEED", "1");
     // A compiler cache would hide the build time.
-    log.run(cargo.env_remove("RUSTC_WRAPPER"))?;
+    recipe.finish(cargo.env_remove("RUSTC_WRAPPER"), &target.join("release").join(BINARY), dir, log)?;
 
     fs::copy(files::first_matching(&target, &format!("**/release/{BINARY}"))?, dir.join(BINARY))?;
     if let Toolchain::Inlay(_) = recipe.toolchain {

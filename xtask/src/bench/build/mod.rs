@@ -3,10 +3,12 @@
 mod cargo;
 mod facts;
 mod native;
+mod profiled;
 
 pub use facts::Facts;
 
-use super::program::{Program, Workload};
+use super::Options;
+use super::program::Program;
 use super::variant::{Additions, Kind, Variant};
 use crate::debian::{self, Unpacked};
 use crate::language::Language;
@@ -15,6 +17,7 @@ use crate::toolchain::Toolchain;
 use crate::{cache, files};
 use anyhow::Result;
 use bench_inputs::Purpose;
+use profiled::Tuning;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -64,27 +67,46 @@ struct Recipe<'a> {
     /// Off for what most users start from: `-O2`, or cargo's default release profile.
     whole_program: bool,
     additions: Additions,
+    tuning: Option<Tuning<'a>>,
 }
 
-/// With `relink`, Inlay starts from the objects of its last full build of the program, whichever Inlay made them.
-pub fn build(program: &Program, variant: &Variant, toolchain: &Toolchain, cache: &Path, relink: bool) -> Result<Build> {
+/// With `--relink`, Inlay starts from the objects of its last full build of the program, whichever Inlay made them.
+pub fn build(
+    program: &Program,
+    variant: &Variant,
+    toolchain: &Toolchain,
+    cache: &Path,
+    options: &Options,
+) -> Result<Build> {
     let package =
         program.debian.as_ref().map(|package| debian::unpack(&program.name, &package.prepare, cache)).transpose()?;
     let version = package.as_ref().map(|package| format!("{} {}", program.name, package.version));
     let kind = if variant.kind == Kind::Control { Kind::Baseline } else { variant.kind };
-    let additions = variant.additions.clone();
+    let mut additions = variant.additions.clone();
+    if kind.has_mimalloc() && !kind.uses_inlay() {
+        additions.link_with(&profiled::plain_mimalloc(cache)?.to_string_lossy());
+    }
+    let training = (kind.is_pgo() || kind.is_tuned()).then(|| program.workload(Purpose::Train, cache)).transpose()?;
+    let tuning = match (toolchain, &training) {
+        (Toolchain::Inlay(tools), Some(training)) => {
+            Some(Tuning { inlay: tools.join("inlay"), training, budget: options.budget.as_deref() })
+        }
+        _ => None,
+    };
     let recipe =
-        Recipe { program, package: package.as_ref(), toolchain, whole_program: kind != Kind::Plain, additions };
+        Recipe { program, package: package.as_ref(), toolchain, whole_program: kind != Kind::Plain, additions, tuning };
 
     let builds = cache.join("builds").join(&program.name);
-    let Additions { c_flags, rust_flags, env } = &variant.additions;
+    let Additions { c_flags, rust_flags, env } = &recipe.additions;
     let code = cache::key((RECIPE_VERSION, program.code_key()?, &version, c_flags, rust_flags));
     let last_objects = builds.join(format!("objects-{code}"));
     let compiler = toolchain.identity(program.language)?;
-    let training = (kind == Kind::Pgo).then(|| program.workload(Purpose::Train, cache)).transpose()?;
     let mut key = cache::key((&code, &compiler, env, training.as_ref().map(|training| &training.key)));
+    if let Some(tuning) = &recipe.tuning {
+        key = cache::key((key, tuning.budget));
+    }
 
-    let objects = fs::canonicalize(&last_objects).ok().filter(|_| relink && kind == Kind::Inlay);
+    let objects = fs::canonicalize(&last_objects).ok().filter(|_| options.relink && kind == Kind::Inlay);
     let objects = objects.filter(|objects| objects.parent() != Some(&builds.join(format!("{kind}-{key}"))));
     if let Some(objects) = &objects {
         key = cache::key((key, objects));
@@ -94,9 +116,16 @@ pub fn build(program: &Program, variant: &Variant, toolchain: &Toolchain, cache:
         eprintln!("building {} ({})", program.name, variant.label);
         let mut log = Log::in_dir(&dir);
         match (&training, &objects) {
-            (Some(training), _) => recipe.build_with_profile(training, &dir, &mut log)?,
+            (Some(training), _) if kind.is_pgo() => recipe.build_with_profile(training, &dir, &mut log)?,
             (_, Some(objects)) => native::optimize(&recipe, &files::matching(objects, &["*.o"])?, &dir, &mut log)?,
             _ => recipe.build(&dir, &mut log)?,
+        }
+        if let Some(training) = training.as_ref().filter(|_| kind == Kind::PgoBolt) {
+            profiled::bolt(training, &dir, &mut log)?;
+        }
+        // These arrange their own functions, or have code from outside the optimizer, so they have one layout.
+        if !kind.is_default() {
+            fs::remove_file(dir.join(OPTIMIZED))?;
         }
         Facts::read(&dir.join(BINARY), objects.is_none().then_some(&log), toolchain)
     })?;
@@ -115,22 +144,12 @@ impl Recipe<'_> {
         }
     }
 
-    fn build_with_profile(&self, training: &Workload, dir: &Path, log: &mut Log) -> Result<()> {
-        let (instrumented, profile) = (dir.join("instrumented"), dir.join("program.profdata"));
-        let counts = instrumented.join("program.profraw");
-        self.with_flag("profile-generate", &instrumented).build(&instrumented, log)?;
-        log.run(training.command(&instrumented.join(BINARY)).env("LLVM_PROFILE_FILE", &counts))?;
-        log.run(Command::new("llvm-profdata-22").arg("merge").arg(&counts).arg("-o").arg(&profile))?;
-        self.with_flag("profile-use", &profile).build(dir, log)?;
-        Ok(fs::remove_dir_all(instrumented)?)
-    }
-
-    /// Adds a flag that clang and rustc spell alike.
-    fn with_flag(&self, name: &str, path: &Path) -> Self {
-        let mut recipe = self.clone();
-        recipe.additions.c_flags.push(format!("-f{name}={}", path.display()));
-        recipe.additions.rust_flags.push(format!("-C{name}={}", path.display()));
-        recipe
+    /// Runs the command that makes `binary` with whole-program optimization.
+    fn finish(&self, command: &mut Command, binary: &Path, dir: &Path, log: &mut Log) -> Result<()> {
+        match &self.tuning {
+            Some(tuning) => log.run(&mut tuning.around(command, binary, dir)?),
+            None => log.run(command),
+        }
     }
 }
 

@@ -39,7 +39,7 @@ pub fn optimize(recipe: &Recipe, objects: &[PathBuf], dir: &Path, log: &mut Log)
         Toolchain::Gcc(prefix) => link.arg(format!("-Wl,-rpath,{}", prefix.join("lib").display())),
         Toolchain::Inlay(_) => link.arg(keep_intermediates(dir)),
     };
-    log.run(add_flags(recipe, &mut link).current_dir(&recipe.program.dir))
+    recipe.finish(add_flags(recipe, &mut link).current_dir(&recipe.program.dir), &dir.join(BINARY), dir, log)
 }
 
 pub fn link(toolchain: &Toolchain, language: Language, objects: &[PathBuf], dir: &Path) -> Result<Command> {
