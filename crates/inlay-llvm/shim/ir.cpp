@@ -101,7 +101,10 @@ void inlay_location_names(DILocation *location, Text *names) {
 
 // A call without a location is invalid in a function that has debug information.
 void inlay_position_builder(IRBuilder<> *builder, BasicBlock *block, Instruction *before) {
-  builder->SetInsertPoint(block, before ? before->getIterator() : block->end());
+  BasicBlock::iterator place = before ? before->getIterator() : block->end();
+  // Ahead of the debug records too, which a phi must not take over.
+  place.setHeadBit(before != nullptr);
+  builder->SetInsertPoint(block, place);
   builder->SetCurrentDebugLocation(before ? before->getDebugLoc() : DebugLoc());
   if (DISubprogram *scope = block->getParent()->getSubprogram(); scope && !builder->getCurrentDebugLocation())
     builder->SetCurrentDebugLocation(DILocation::get(block->getContext(), 0, 0, scope));

@@ -127,6 +127,7 @@ impl Program {
                 ("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")),
             ]);
         }
+        command.args((build == Build::Stress).then_some("-g"));
         command.args(sources).args(flags).args(&self.expectations.flags);
         command
     }
