@@ -26,7 +26,7 @@ pub struct Options {
 struct Site {
     instructions: u64,
     callee: String,
-    /// Among the entries that are left, counted from 1.
+    /// Among the entries for calls that are left, counted from 1.
     rank: Option<usize>,
 }
 
@@ -34,8 +34,8 @@ pub fn run(options: &Options) -> Result<()> {
     let binary = Binary::open(&options.binary)?;
     let (program, report) = (Program::read(&binary)?, binary.report()?);
     ensure!(program.functions.iter().any(Function::has_debug_information), "build the program with -g");
-    let explanation =
-        Explanation::new("", &report, &Filter { kinds: vec!["missed".into()], ..Filter::default() }, usize::MAX);
+    let calls_left = Filter { kinds: vec!["missed".into(), "inline".into()], ..Filter::default() };
+    let explanation = Explanation::new("", &report, &calls_left, usize::MAX);
     let ranks: HashMap<_, _> =
         explanation.missed_spans().zip(1..).filter_map(|(span, rank)| Some((span?, rank))).collect();
 

@@ -15,6 +15,7 @@ use strum::IntoEnumIterator;
 #[command(after_help = "Examples:
   inlay explain ./app
   inlay explain ./app --kind missed --file src/parser.c
+  inlay explain ./app --kind missed,inline     # only the calls that are left
   inlay explain ./app --format html > report.html")]
 pub struct Args {
     /// An executable or shared library that was linked through Inlay

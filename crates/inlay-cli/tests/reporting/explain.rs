@@ -95,6 +95,7 @@ fn filters_choose_findings() {
         |flags| column(&project.json(&format!("inlay explain app --format json {flags}"))["entries"], "/span/line");
     assert_eq!(lines("--kind done"), json!([6, 3]));
     assert_eq!(lines("--kind unswitch"), json!([5]));
+    assert_eq!(lines("--kind missed,inline"), json!([3, 7, 8]));
     assert_eq!(lines("--kind too-large --file ./src"), json!([3, 8]));
     assert_eq!(lines("--file un.c"), json!([]));
     assert_eq!(lines("--function vector::grow --function step"), json!([6, 7]));

@@ -49,8 +49,8 @@ fn a_cycle_of_large_functions_is_not_called_recursive_and_the_callee_is_shown() 
     }
 }
 
-/// How often the findings say that `note` is called, by its weight against a call that runs 1000 times.
-fn measured_calls(functions: &str, main: &str, rewrite: &str) -> f64 {
+/// How often the findings say that `callee` is called, by its weight against a call that runs 1000 times.
+fn measured_calls(callee: &str, functions: &str, main: &str, rewrite: Option<&str>) -> f64 {
     let project = Project::new();
     let gauge = "for (int i = 0; i < 1000; i++) gauge(i);";
     let source = format!("void note(int), gauge(int);\n{functions}\nint main(void) {{ {main} {gauge} }}\n");
@@ -60,25 +60,40 @@ fn measured_calls(functions: &str, main: &str, rewrite: &str) -> f64 {
     project.stdout(&format!("LLVM_PROFILE_FILE=a.profraw {}", project.path("app").display()));
     project.stdout("llvm-profdata-22 merge a.profraw -o a.profdata");
     project.stdout("inlay cc -O2 -fprofile-use=a.profdata a.c b.o -o app");
-    project.expect("inlay explain app --kind done", 0, &[&format!("done[{rewrite}]"), "(measured)"]);
+    project.expect("inlay explain app --all", 0, &[rewrite.unwrap_or_default(), "(measured)"]);
     let weight = |callee| -> f64 {
         let of_callee = missed(&project).into_iter().filter(|entry| entry["details"]["callee"] == callee);
         of_callee.map(|entry| entry["weight"].as_f64().unwrap()).sum()
     };
-    1000.0 * weight("note") / weight("gauge")
+    1000.0 * weight(callee) / weight("gauge")
 }
 
 #[test]
 fn a_profile_keeps_its_counts_through_a_split() {
     let put = "void put(int i) { if (i % 4) return; MUCH_WORK; note(i); sink = i; }";
     let main = "for (int i = 0; i < 4000; i++) put(sink * 0 + i); for (int i = 0; i < 4000; i++) put(i + sink * 0);";
-    let calls = measured_calls(&format!("__attribute__((used)) {put}"), main, "split");
+    let calls = measured_calls("note", &format!("__attribute__((used)) {put}"), main, Some("done[split]"));
     assert!((1800.0..2200.0).contains(&calls), "{calls}");
 }
 
 #[test]
 fn a_profile_keeps_its_counts_through_inlining_a_function_into_itself() {
     let down = "void down(int n) { note(n); if (n) down(n - 1); sink = n; }";
-    let calls = measured_calls(down, "for (int i = 0; i < 100; i++) down(sink * 0 + i % 2 * 20 + 39);", "deepened");
+    let calls = measured_calls(
+        "note",
+        down,
+        "for (int i = 0; i < 100; i++) down(sink * 0 + i % 2 * 20 + 39);",
+        Some("done[deepened]"),
+    );
     assert!((4500.0..5500.0).contains(&calls), "{calls}");
+}
+
+/// `route` takes its branch in a tenth of all calls, but each time in the one copy that keeps the branch.
+#[test]
+fn a_callees_own_count_corrects_the_odds_of_an_inlined_branch() {
+    let functions = "volatile int yes = 1;\n__attribute__((noinline)) void rare(int i) { sink = i; }\n\
+                     static void route(int i, int flag) { SOME_WORK; if (flag) rare(i); }";
+    let main = "for (int i = 0; i < 9000; i++) route(i, 0); for (int i = 0; i < 1000; i++) route(i, yes);";
+    let calls = measured_calls("rare", functions, main, None);
+    assert!((900.0..1100.0).contains(&calls), "{calls}");
 }

@@ -1,5 +1,7 @@
 //! Records why each warm call is still there, and which functions were too large to look at.
 
+mod counts;
+
 use super::inline::Limits;
 use super::split;
 use super::unfuse::has_feature;
@@ -8,9 +10,11 @@ use crate::analysis::targets::{self, Guesses};
 use crate::context::{Context, MOST_BLOCKS};
 use crate::cost;
 use crate::site::{self, Site, symbol};
-use inlay_llvm::{Call, Function, Module};
+use counts::Counts;
+use inlay_llvm::{Block, Call, Function, Module, Opcode};
 use inlay_report::Reason;
 use inlay_settings::Pass;
+use rustc_hash::FxHashSet;
 
 /// A longer list of an indirect call's targets helps nobody.
 const MOST_TARGETS: usize = 8;
@@ -22,16 +26,16 @@ const BYTE_FUNCTIONS: [&str; 11] =
     ["memcpy", "memmove", "memset", "memcmp", "bcmp", "memchr", "strlen", "strcmp", "strncmp", "strchr", "strcpy"];
 
 pub fn run(module: &mut Module, cx: &mut Context) {
-    let (limits, guesses) = (Limits::new(module), Guesses::new(module));
+    let (limits, guesses, counts) = (Limits::new(module), Guesses::new(module), Counts::new(module, cx));
     let warm: Vec<_> = module.definitions().filter(|&function| cx.is_warm(cx.hotness.peak(function))).collect();
     for function in warm {
         if function.blocks().nth(MOST_BLOCKS).is_some() {
             let (blocks, limit) = (function.blocks().count() as u32, MOST_BLOCKS as u32);
             cx.missed(cx.function_site(function), 0.0, Reason::FunctionTooLarge { blocks, limit });
         }
-        let analysis = module.analyze(function);
-        for call in function.calls().filter(|&call| is_machine_call(module, call)) {
-            let count = cx.count(analysis, call.block());
+        let live = blocks_that_go_on(module, function);
+        for call in function.calls().filter(|&call| is_machine_call(module, call) && live.contains(&call.block())) {
+            let count = counts.of(cx, call);
             if !cx.is_warm(count) {
                 continue;
             }
@@ -46,6 +50,20 @@ pub fn run(module: &mut Module, cx: &mut Context) {
             cx.missed(site, count * (cost::call_overhead(call) + saves), reason);
         }
     }
+}
+
+/// Those that lead to a return or a loop. The others only fail, which is rare whatever a branch that lost its weights
+/// suggests.
+fn blocks_that_go_on<'m>(module: &'m Module, function: Function<'m>) -> FxHashSet<Block<'m>> {
+    let analysis = module.analyze(function);
+    let goes_on =
+        |&block: &Block<'m>| block.terminator().opcode() == Opcode::Return || analysis.loop_of(block).is_some();
+    let mut pending: Vec<_> = function.blocks().filter(goes_on).collect();
+    let mut found = FxHashSet::from_iter(pending.iter().copied());
+    while let Some(block) = pending.pop() {
+        pending.extend(block.predecessors().into_iter().filter(|&from| found.insert(from)));
+    }
+    found
 }
 
 /// The passes count rounding as one instruction, which it is only on newer processors.

@@ -18,12 +18,14 @@ pub struct Filter {
     pub files: Vec<String>,
     /// Functions that hold the site or are called at it.
     pub functions: Vec<String>,
-    /// `done`, `missed`, or the name of a pass, a reason or a rewrite.
+    /// `done` or `missed`, and names of passes, reasons or rewrites. Each of the two sorts must have a match.
     pub kinds: Vec<String>,
 }
 
 impl Filter {
     fn select<'a>(&self, findings: &'a [Finding]) -> Vec<&'a Finding> {
+        let (statuses, names): (Vec<_>, Vec<_>) =
+            self.kinds.iter().cloned().partition(|kind| Outcome::kinds().any(|it| it.status() == kind));
         let mut meant = HashMap::new();
         let mut is_meant = |symbol| {
             *meant
@@ -32,7 +34,8 @@ impl Filter {
         };
         let passes = |finding: &&'a Finding| {
             let Finding { pass, function, span, outcome, .. } = finding;
-            any_or_none(&self.kinds, |kind| [outcome.status(), outcome.name(), pass.into()].contains(&kind))
+            any_or_none(&statuses, |status| status == outcome.status())
+                && any_or_none(&names, |name| [outcome.name(), pass.into()].contains(&name))
                 && any_or_none(&self.files, |part| span.as_ref().is_some_and(|span| path_has(&span.file, part)))
                 && (is_meant(function.as_str()) || outcome.callee().is_some_and(&mut is_meant))
         };
