@@ -22,6 +22,7 @@ static PLUGIN: &[u8] = include_bytes!(env!("EMBEDDED_PLUGIN"));
 pub const PLUGIN_HASH: &str = env!("EMBEDDED_PLUGIN_HASH");
 /// The folder, beside the entries, that lld fills and prunes.
 const THIN_OBJECTS: &str = "thinlto";
+const DRAFT: &str = ".draft-";
 /// Each installed version takes up to three.
 const MAX_ENTRIES: usize = 12;
 
@@ -71,6 +72,7 @@ fn private_folder(root: &Path, user: u32) -> Result<PathBuf> {
         "no such folder"
     );
     DirBuilder::new().recursive(true).mode(0o700).create(root)?;
+    ensure!(root.symlink_metadata()?.uid() == user, "it belongs to another user");
     let root = root.canonicalize()?;
     // In a user namespace the system's folders belong to nobody instead of root.
     let system = fs::metadata("/")?.uid();
@@ -98,7 +100,7 @@ fn unpack_in(root: &Path, executable: &Path) -> Result<Unpacked> {
     let lock = File::open(root)?;
     lock.lock()?;
     if !unpacked.is_whole() {
-        let draft = tempfile::tempdir_in(root)?;
+        let draft = tempfile::TempDir::with_prefix_in(DRAFT, root)?;
         let mut plugin = File::create(draft.path().join(PLUGIN_NAME))?;
         plugin.write_all(PLUGIN)?;
         plugin.sync_all()?;
@@ -117,7 +119,8 @@ fn unpack_in(root: &Path, executable: &Path) -> Result<Unpacked> {
 /// Removes all but the entries used last, and with them the drafts of interrupted runs.
 fn evict(root: &Path) -> Result<()> {
     let mut entries: Vec<_> = fs::read_dir(root)?.flatten().filter(|entry| entry.path().is_dir()).collect();
-    entries.retain(|entry| entry.file_name() != THIN_OBJECTS);
+    let is_ours = |name: &[u8]| name.starts_with(DRAFT.as_bytes()) || name.get(PLUGIN_HASH.len()) == Some(&b'-');
+    entries.retain(|entry| is_ours(entry.file_name().as_bytes()));
     entries.sort_by_cached_key(|entry| Reverse(entry.metadata().and_then(|status| status.modified()).ok()));
     entries.iter().skip(MAX_ENTRIES).try_for_each(|entry| Ok(fs::remove_dir_all(entry.path())?))
 }

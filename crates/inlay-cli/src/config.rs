@@ -54,7 +54,7 @@ impl Config {
         let file = find_file()?;
         let (mut settings, mut rules, mut given): (Settings, _, BTreeSet<_>) = Default::default();
         if let Some(file) = &file {
-            let read = || anyhow::Ok(parse(&fs::read_to_string(file)?)?);
+            let read = || parse(&fs::read_to_string(file)?);
             (settings, rules, given) = read().with_context(|| format!("cannot use {}", file.display()))?;
             if let Some(profile) = settings.profile() {
                 settings.profile = file.with_file_name("").join(profile).display().to_string();
@@ -110,15 +110,19 @@ fn find_file() -> Result<Option<PathBuf>> {
     })
 }
 
-fn parse(text: &str) -> Result<(Settings, Rules, BTreeSet<String>), toml::de::Error> {
-    let mut table = toml::de::DeTable::parse(text)?;
+fn parse(text: &str) -> Result<(Settings, Rules, BTreeSet<String>)> {
+    let mut table = toml::de::DeTable::parse(text).map_err(|error| match text.contains('\u{a0}') {
+        // It comes with text that is copied from a web page, and cannot be seen.
+        true => anyhow::anyhow!("{error}the file has a no-break space (U+00A0), which TOML does not take for a space"),
+        false => error.into(),
+    })?;
     let check = table.get_mut().remove("check").map(toml::de::ValueDeserializer::from);
     let rules = check.map_or(Ok(Rules::default()), Rules::deserialize);
     let keys = table.get_ref().keys().map(|key| key.get_ref().to_string()).collect();
     let both = rules.and_then(|rules| Ok((Settings::deserialize(toml::de::Deserializer::from(table))?, rules, keys)));
     both.map_err(|mut error| {
         error.set_input(Some(text));
-        error
+        error.into()
     })
 }
 

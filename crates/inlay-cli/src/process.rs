@@ -3,11 +3,11 @@
 use anyhow::{Context, Result};
 use rustix::process::{Pid, Signal, kill_process};
 use signal_hook::consts::{SIGCHLD, SIGINT, SIGQUIT, SIGTERM};
-use signal_hook::iterator::Signals;
+use signal_hook::{flag, iterator::Signals};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Command, ExitCode, ExitStatus, Output};
+use std::process::{Child, Command, ExitCode, ExitStatus, Output};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock};
 
 fn cannot_run(command: &Command) -> String {
     format!("cannot run {}", command.get_program().display())
@@ -18,39 +18,55 @@ pub fn exec(command: &mut Command) -> Result<ExitCode> {
     Err(command.exec()).context(cannot_run(command))
 }
 
-/// Set for good by the first signal that asks us to stop.
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// Waits for `command`. A signal that asks us to stop is for the child to act on, so our temporary files get removed.
-/// The terminal sends Ctrl-C to the child itself.
-pub fn run(command: &mut Command) -> Result<ExitStatus> {
-    static IS_IDLE: OnceLock<Arc<AtomicBool>> = OnceLock::new();
-    // The first child must inherit a signal that is ignored, so the handlers come after it.
-    let mut child = command.spawn().with_context(|| cannot_run(command))?;
-    let is_idle = IS_IDLE.get_or_init(|| {
-        let is_idle = Arc::<AtomicBool>::default();
-        signal_hook::flag::register_conditional_default(SIGTERM, is_idle.clone()).expect("SIGTERM can be caught");
-        is_idle
-    });
-    is_idle.store(false, Relaxed);
-    let mut signals = Signals::new([SIGCHLD, SIGINT, SIGQUIT, SIGTERM])?;
-    let mut status = None;
-    while status.is_none() {
-        status = child.try_wait()?;
-        let arrived = if status.is_some() { signals.pending() } else { signals.wait() };
-        for signal in arrived.filter(|&signal| signal != SIGCHLD) {
-            INTERRUPTED.store(true, Relaxed);
-            if signal == SIGTERM && status.is_none() {
-                kill_process(Pid::from_child(&child), Signal::TERM)?;
-            }
-        }
-    }
-    is_idle.store(true, Relaxed);
-    Ok(status.expect("the child has ended"))
+/// Ctrl-C, which the terminal sends to the child too, and SIGTERM are for the child to act on, so that our temporary
+/// files get removed.
+struct Stops {
+    /// Set for good by the first such signal.
+    has_arrived: Arc<AtomicBool>,
+    /// Without a child, SIGTERM ends this process.
+    is_idle: Arc<AtomicBool>,
+    catches_termination: bool,
 }
 
+static STOPS: LazyLock<Stops> = LazyLock::new(|| {
+    // A signal that is ignored, as Ctrl-C is in a background job, must stay so for the children.
+    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+    let ignored = status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
+    let is_caught = |signal: &i32| ignored.unwrap_or(0) >> (signal - 1) & 1 == 0;
+    let stops =
+        Stops { has_arrived: Arc::default(), is_idle: Arc::default(), catches_termination: is_caught(&SIGTERM) };
+    for signal in [SIGINT, SIGQUIT, SIGTERM].into_iter().filter(is_caught) {
+        flag::register(signal, stops.has_arrived.clone()).expect("these signals can be caught");
+    }
+    if stops.catches_termination {
+        flag::register_conditional_default(SIGTERM, stops.is_idle.clone()).expect("SIGTERM can be caught");
+    }
+    stops
+});
+
+/// Waits for `command`, and passes on a request to terminate.
+pub fn run(command: &mut Command) -> Result<ExitStatus> {
+    let mut signals = Signals::new([SIGCHLD].into_iter().chain(STOPS.catches_termination.then_some(SIGTERM)))?;
+    STOPS.is_idle.store(false, Relaxed);
+    let status = command.spawn().with_context(|| cannot_run(command)).and_then(|child| wait(child, &mut signals));
+    STOPS.is_idle.store(true, Relaxed);
+    status
+}
+
+fn wait(mut child: Child, signals: &mut Signals) -> Result<ExitStatus> {
+    loop {
+        if let Some(status) = child.try_wait()? {
+            return Ok(status);
+        }
+        if signals.wait().any(|signal| signal == SIGTERM) {
+            kill_process(Pid::from_child(&child), Signal::TERM)?;
+        }
+    }
+}
+
+/// Whether a command that failed may only have been stopped.
 pub fn was_interrupted() -> bool {
-    INTERRUPTED.load(Relaxed)
+    STOPS.has_arrived.load(Relaxed)
 }
 
 pub fn capture(command: &mut Command) -> Result<Output> {

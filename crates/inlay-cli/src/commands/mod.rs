@@ -1,6 +1,7 @@
 //! The command line: one file for each subcommand, with its `Args` and its `run`.
 
 mod backend;
+mod bisect;
 mod build;
 mod calls;
 mod check;
@@ -34,6 +35,8 @@ struct Cli {
 enum Command {
     /// Run make, configure, CMake or Meson with Inlay as the toolchain
     Build(build::Args),
+    /// Find the one rewrite that makes a test fail
+    Bisect(bisect::Args),
     /// Stand in for clang, with all its flags
     Cc,
     /// Stand in for clang++, with all its flags
@@ -71,6 +74,7 @@ pub fn inlay(args: Vec<OsString>) -> Result<ExitCode> {
     let (ours, theirs) = args.split_at(if is_compiler { 1 } else { args.len() });
     match Cli::parse_from([&["inlay".into()], ours].concat()).command {
         Command::Build(args) => build::run(args),
+        Command::Bisect(args) => bisect::run(args),
         Command::Cc => cc(theirs.to_vec()),
         Command::Cxx => cxx(theirs.to_vec()),
         Command::Rustc => rustc(theirs.to_vec()),

@@ -1,5 +1,6 @@
 //! Inlay in place of clang, rustc and cargo, in real builds.
 
+mod bisect;
 mod build_systems;
 mod cargo;
 mod clang;
@@ -8,4 +9,5 @@ mod objects;
 mod robustness;
 mod settings;
 mod shell;
+mod stack;
 mod thin;

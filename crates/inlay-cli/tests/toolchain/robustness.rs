@@ -14,6 +14,15 @@ fn identical_inputs_give_identical_binaries() {
 }
 
 #[test]
+fn rust_and_thin_builds_are_reproducible_too() {
+    let shell = Shell::empty();
+    shell.ok("cp $CHECKOUT/tests/cases/speed/chained_iterator/main.rs $CHECKOUT/examples/scanner/*.[ch] .");
+    for build in ["inlay rustc -O --edition=2021 main.rs", "inlay cc -O2 -flto=thin -flto-jobs=$n *.c"] {
+        shell.ok(&format!("for n in 1 4; do XDG_CACHE_HOME=$PWD/cache$n {build} -o app; mv app $n; done; cmp 1 4"));
+    }
+}
+
+#[test]
 fn paths_may_hold_spaces_commas_and_any_letter() {
     let shell = Shell::new();
     shell.write("main.rs", "fn main() {}");
@@ -41,6 +50,34 @@ fn a_missing_home_folder_is_not_created() {
 }
 
 #[test]
+fn a_home_folder_that_takes_no_cache_is_passed_over() {
+    let shell = Shell::new();
+    // Permissions alone would not stop root.
+    shell.ok("mkdir home; touch home/.cache; chmod 555 home");
+    shell
+        .ok(&format!("unset XDG_CACHE_HOME; HOME=$PWD/home TMPDIR=$PWD {BUILD} -flto=thin; chmod 755 home"))
+        .is_quiet();
+    shell.prints("./a.out; ls -A home", "42\n.cache");
+    assert!(shell.is_optimized("a.out"));
+}
+
+#[test]
+fn a_cache_that_others_can_move_is_not_used() {
+    let shell = Shell::new();
+    let build = format!("XDG_CACHE_HOME=$PWD/open/cache TMPDIR=$PWD/open {BUILD}");
+    shell.fails(&format!("mkdir -m777 open; {build}")).says("other users can change");
+    shell.ok(&format!("chmod +t open; {build}"));
+    // Only root can make files of another user.
+    if shell.run("chown -R 4711 open/cache/inlay").code == Some(0) {
+        shell.ok(
+            "mkdir -m700 mine; rm -rf open/inlay-cache-0; ln -s ../mine open/inlay-cache-0; chown -h 4711 open/inlay-*",
+        );
+        shell.fails(&build).says("belongs to another user");
+        shell.prints("ls -A mine", "");
+    }
+}
+
+#[test]
 fn a_cache_that_others_can_write_is_not_used() {
     let shell = Shell::new();
     shell.ok(&format!("mkdir -p open/inlay; chmod 777 open/inlay; XDG_CACHE_HOME=$PWD/open TMPDIR=$PWD {BUILD}"));
@@ -53,8 +90,8 @@ fn a_cache_that_others_can_write_is_not_used() {
 fn the_cache_is_bounded_and_mends_itself() {
     let shell = Shell::new();
     let build = format!("XDG_CACHE_HOME=$PWD/cache {BUILD}");
-    shell.ok("mkdir -p cache; mkdir -m700 cache/inlay; cd cache/inlay; seq 30 | xargs mkdir");
-    shell.prints(&format!("{build}; ls cache/inlay | wc -l"), "12");
+    shell.ok("mkdir -p cache; mkdir -m700 cache/inlay; cd cache/inlay; seq -f %032g-0 30 | xargs mkdir mine");
+    shell.prints(&format!("{build}; rmdir cache/inlay/mine; ls cache/inlay | wc -l"), "12");
     shell.ok(&format!("truncate -s 100 cache/inlay/*/*.so; {build}"));
     shell.expect_whole_program("a.out");
 }
@@ -66,6 +103,27 @@ fn a_write_that_fails_leaves_no_half_plugin() {
     shell.fails(&format!("{surroundings}; trap '' XFSZ; ulimit -f 100; {BUILD}")).says("cannot unpack the plugin");
     shell.prints("ls -A cache/inlay", "");
     shell.ok(&format!("{surroundings}; {BUILD}"));
+}
+
+#[test]
+fn a_full_disk_leaves_no_object_that_looks_finished() {
+    let shell = Shell::new();
+    shell.ok("inlay cc -O2 -c main.c twice.c");
+    // There is room for all that clang writes, but not for Inlay's last line.
+    let room = shell.read("twice.o").len() - 1;
+    shell.fails(&format!("trap '' XFSZ; prlimit --fsize={room} inlay cc -O2 -c twice.c")).says("cannot finish twice.o");
+    shell.prints("ls -A", "main.c\nmain.o\ntwice.c");
+    shell.fails("inlay cc -O2 main.o twice.c -o /dev/full").says("No space left on device");
+}
+
+#[test]
+fn a_build_that_is_stopped_stops_its_command_and_leaves_nothing() {
+    let shell = Shell::new();
+    shell.script("work", "trap 'kill $!; echo stopped; exit 9' TERM; $CC -O2 -c main.c; sleep 60 & kill $PPID; wait");
+    let run = shell.run("mkdir tmp; TMPDIR=$PWD/tmp inlay build -- ./work");
+    assert_eq!(run.says("stopped").code, Some(9));
+    shell.prints("ls -A tmp; inlay cc -O2 main.o twice.c", "");
+    shell.expect_whole_program("a.out");
 }
 
 /// Makes the link with the plugin end by `signal`.

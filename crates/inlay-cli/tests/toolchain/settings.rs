@@ -40,6 +40,7 @@ fn mistakes_are_named() {
     for (text, complaint) in [
         ("growth = ", "line 1"),
         ("\ngrwth = 3", "unknown field `grwth`"),
+        ("growth\u{a0}= 3", "no-break space"),
         ("growth = -3", "expected u32"),
         ("disable = ['splt']", "unknown variant `splt`"),
         ("[functions.f]\ndisabled = []", "unknown field `disabled`"),
