@@ -12,6 +12,7 @@ Usage: ./x VERB [ARGUMENTS]
   lint       Run rustfmt, clippy and shellcheck
   bench      Run the benchmark; see ./x bench --help
   stress     Run the differential tests; see ./x stress --help
+  sabotage   Take a check out of each pass, and show that the differential tests notice
   scale      Time the links of very large programs; see ./x scale --help
   calibrate  Compare the costs that `inlay calls` shows with measured ones
   recall     Look for the costliest calls of a run in `inlay explain`; see ./x recall --help
@@ -171,12 +172,14 @@ bench)
     setup "$bench_tools$test_tools"
     xtask bench "$@"
     ;;
-stress)
-    setup "$bench_tools$stress_tools$test_tools"
-    xtask stress "$@"
+stress | sabotage)
+    setup "$bench_tools$stress_tools$test_tools$cross_tools"
+    # The cases in Rust need their library for that processor.
+    if [[ $* == *aarch64* ]] && has rustup; then rustup target add aarch64-unknown-linux-gnu; fi
+    xtask "$verb" "$@"
     ;;
 scale)
-    setup "$test_tools"
+    setup "$bench_tools$test_tools"
     xtask scale "$@"
     ;;
 calibrate | recall)

@@ -21,6 +21,8 @@ enum Task {
     Bench(bench::Options),
     /// Look for programs that behave differently when Inlay builds them.
     Stress(stress::Options),
+    /// Take a check out of each pass, and show that the generated programs notice.
+    Sabotage(stress::sabotage::Options),
     /// Measure the time and memory of linking very large generated programs.
     Scale(scale::Options),
     /// Compare the costs that `inlay calls` shows with measured ones.
@@ -33,6 +35,7 @@ fn main() -> anyhow::Result<()> {
     match Task::parse() {
         Task::Bench(options) => bench::run(&options),
         Task::Stress(options) => stress::run(&options),
+        Task::Sabotage(options) => stress::sabotage::run(&options),
         Task::Scale(options) => scale::run(&options),
         Task::Calibrate => bench::calibrate::run(),
         Task::Recall(options) => recall::run(&options),

@@ -47,6 +47,13 @@ fn generated_programs_behave_as_with_the_baseline() {
 }
 
 #[test]
+fn the_traps_pass_on_aarch64() {
+    let dir = tempfile::tempdir().unwrap();
+    let table = printed(xtask("stress --no-reduce --suite=aarch64 --count=9", &built_inlay(), dir.path()));
+    assert_eq!(row(&table, "aarch64"), [9, 0, 0]);
+}
+
+#[test]
 fn generated_programs_are_well_defined() {
     let dir = tempfile::tempdir().unwrap();
     printed(xtask("stress --suite=c --count=3 --write=.", &built_inlay(), dir.path()));
@@ -61,7 +68,7 @@ fn generated_programs_are_well_defined() {
 #[test]
 fn a_miscompile_is_found_and_kept_with_a_script_that_shows_it() {
     let dir = tempfile::tempdir().unwrap();
-    for name in ["inlay", "cargo-inlay"] {
+    for name in ["inlay", "inlay-cc", "cargo-inlay"] {
         fs::write(dir.path().join(name), "#!/bin/sh\nshift\nexec clang-22 \"$@\" -O0 -Delse=\n").unwrap();
         fs::set_permissions(dir.path().join(name), fs::Permissions::from_mode(0o755)).unwrap();
     }

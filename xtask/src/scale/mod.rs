@@ -1,5 +1,6 @@
 //! How the link's time and memory grow with the program. `docs/stress.md` describes the method.
 
+mod ffmpeg;
 mod programs;
 
 use crate::language::Language;
@@ -18,6 +19,9 @@ pub struct Options {
     /// The programs to generate
     #[arg(default_values = ["10000-functions", "100000-functions", "50000-blocks"])]
     shapes: Vec<Shape>,
+    /// Build FFmpeg in four ways instead, and compare the frames that they give
+    #[arg(long, conflicts_with = "shapes")]
+    ffmpeg: bool,
     #[command(flatten)]
     places: Places,
 }
@@ -25,6 +29,9 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<()> {
     let cache = options.places.cache()?;
     let inlay = Toolchain::inlay(options.places.inlay.as_deref(), &cache)?;
+    if options.ffmpeg {
+        return ffmpeg::run(&inlay, &cache);
+    }
     let all_passes = Pass::iter().map(|pass| pass.to_string()).collect::<Vec<_>>().join(",");
     println!("{:<18}{:<22}{:>10}{:>10}{:>8}{:>8}", "program", "link", "CPU s", "peak MiB", "time", "memory");
     for shape in &options.shapes {

@@ -80,7 +80,7 @@ impl Plan {
             );
         }
         let name = format!("generated-{}-{}", self.language.short_name(), self.seed);
-        Subject { name, language: self.language, files, flags: self.flags(), has_driver: true }
+        Subject { name, language: self.language, files, flags: self.flags(), has_driver: true, cross: None }
     }
 
     /// Most programs get the usual flags.

@@ -1,10 +1,12 @@
 //! Differential testing. `docs/stress.md` describes the method.
 
+mod cross;
 mod generated;
 mod grammar;
 mod kernel;
 mod outside;
 mod projects;
+pub mod sabotage;
 mod subject;
 mod tally;
 mod trial;
@@ -33,7 +35,7 @@ pub struct Options {
     /// Only these of the suite `projects`
     #[arg(long, value_delimiter = ',', value_name = "NAME")]
     project: Vec<String>,
-    /// The first seed, and the number of the first torture program
+    /// The first seed, and the number of the first torture program or case
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..1 << 48))]
     seed: u64,
     /// How many programs of each suite to test
@@ -48,6 +50,9 @@ pub struct Options {
     /// Keep failing programs whole, and do not look for the pass at fault
     #[arg(long)]
     no_reduce: bool,
+    /// Link each program twice in each mode, and compare the binaries
+    #[arg(long)]
+    twice: bool,
     /// Write the programs to this folder, and test nothing
     #[arg(long, value_name = "DIR")]
     write: Option<PathBuf>,
@@ -67,6 +72,8 @@ enum Suite {
     Csmith,
     /// GCC's gcc.c-torture/execute
     Torture,
+    /// The cases and traps, under qemu-user
+    Aarch64,
     /// The test suites of real programs
     Projects,
 }
@@ -82,10 +89,16 @@ pub fn run(options: &Options) -> Result<()> {
     let seeds = options.seed..options.seed + u64::from(options.count);
     let seeded = || options.suite.iter().filter(|&&suite| suite != Suite::Projects);
     let programs = seeds.flat_map(|seed| seeded().map(move |&suite| (suite, seed)));
-    let programs = programs.filter(|&(suite, seed)| suite != Suite::Torture || seed <= torture.len() as u64);
+    let cases = cross::cases()?;
+    let listed = |suite| match suite {
+        Suite::Torture => Some(&torture[..]),
+        Suite::Aarch64 => Some(&cases[..]),
+        _ => None,
+    };
+    let programs = programs.filter(|&(suite, seed)| listed(suite).is_none_or(|list| seed <= list.len() as u64));
     if let Some(dir) = &options.write {
         return programs.into_iter().try_for_each(|(suite, seed)| {
-            let (subject, _) = make(suite, seed, &torture)?;
+            let (subject, _) = make(suite, seed, listed(suite).unwrap_or_default())?;
             subject.keep(&dir.join(&subject.name), Mode::Stress.settings())
         });
     }
@@ -103,8 +116,8 @@ pub fn run(options: &Options) -> Result<()> {
             let (suite, verdict, name) = match job {
                 Job::Project(project) => (Suite::Projects, project.judge(&inlay, &cache, &faults)?, project.name),
                 Job::Program(suite, seed) => {
-                    let (subject, plan) = make(suite, seed, &torture)?;
-                    (suite, judge(&workshop, &subject, plan, &faults, !options.no_reduce)?, subject.name)
+                    let (subject, plan) = make(suite, seed, listed(suite).unwrap_or_default())?;
+                    (suite, judge(&workshop, &subject, plan, &faults, options)?, subject.name)
                 }
             };
             match &verdict {
@@ -127,22 +140,30 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn make(suite: Suite, seed: u64, torture: &[PathBuf]) -> Result<(Subject, Option<Plan>)> {
+fn make(suite: Suite, seed: u64, listed: &[PathBuf]) -> Result<(Subject, Option<Plan>)> {
     let language = match suite {
         Suite::C => Language::C,
         Suite::Cxx => Language::Cxx,
         Suite::Rust => Language::Rust,
         Suite::Csmith => return Ok((outside::csmith(seed)?, None)),
-        Suite::Torture => return Ok((outside::torture(&torture[seed as usize - 1])?, None)),
+        Suite::Torture => return Ok((outside::torture(&listed[seed as usize - 1])?, None)),
+        Suite::Aarch64 => return Ok((cross::case(&listed[seed as usize - 1])?, None)),
         Suite::Projects => unreachable!("projects have no seeds"),
     };
     let plan = Plan::new(language, seed);
     Ok((plan.subject(), Some(plan)))
 }
 
-fn judge(workshop: &Workshop, subject: &Subject, plan: Option<Plan>, faults: &Path, reduce: bool) -> Result<Verdict> {
+fn judge(
+    workshop: &Workshop,
+    subject: &Subject,
+    plan: Option<Plan>,
+    faults: &Path,
+    options: &Options,
+) -> Result<Verdict> {
     let mut trial = Trial::new(workshop, subject)?;
-    let expected = match trial.run(Build::Baseline, "")? {
+    let known = subject.cross.as_ref().map(|cross| Ok(Ok(cross.expected.clone())));
+    let expected = match known.unwrap_or_else(|| trial.run(Build::Baseline, ""))? {
         Ok(output) => output,
         Err(Failure::Build(error)) if plan.is_some() => anyhow::bail!("{} does not build: {error}", subject.name),
         Err(failure) => return Ok(Verdict::Skipped(format!("with the baseline {failure}"))),
@@ -150,6 +171,9 @@ fn judge(workshop: &Workshop, subject: &Subject, plan: Option<Plan>, faults: &Pa
     let mut fired = BTreeSet::new();
     for mode in Mode::iter() {
         let Some(failure) = trial.failure(mode.settings(), &expected)? else {
+            if options.twice && !trial.is_reproducible(mode.settings())? {
+                return Ok(Verdict::Fault(format!("{}: two links under {} differ", subject.name, mode.settings())));
+            }
             fired.extend(trial.rewrites()?.into_iter().map(|rewrite| (rewrite, mode)));
             continue;
         };
@@ -161,7 +185,7 @@ fn judge(workshop: &Workshop, subject: &Subject, plan: Option<Plan>, faults: &Pa
         let dir = faults.join(&subject.name);
         subject.keep(&dir, mode.settings())?;
         let mut description = format!("{}: under {}, {failure}", dir.join("run.sh").display(), mode.settings());
-        if reduce {
+        if !options.no_reduce {
             let reduced = plan.map(|plan| plan.reduce(|plan| fails_alike(workshop, &plan.subject(), mode, &failure)));
             let reduced = reduced.map(|plan| plan.subject());
             let subject = reduced.as_ref().unwrap_or(subject);

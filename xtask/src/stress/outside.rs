@@ -59,5 +59,12 @@ fn escape_invalid_utf8(bytes: &[u8]) -> String {
 }
 
 fn one_file(name: String, text: String, flags: &'static str) -> Subject {
-    Subject { name, language: Language::C, files: [("main.c".into(), text)].into(), flags, has_driver: false }
+    Subject {
+        name,
+        language: Language::C,
+        files: [("main.c".into(), text)].into(),
+        flags,
+        has_driver: false,
+        cross: None,
+    }
 }

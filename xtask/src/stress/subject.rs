@@ -16,6 +16,13 @@ pub struct Subject {
     pub flags: &'static str,
     /// Whether it links with `driver.o`.
     pub has_driver: bool,
+    pub cross: Option<Cross>,
+}
+
+/// For a program that is built for another processor.
+pub struct Cross {
+    pub runner: &'static str,
+    pub expected: String,
 }
 
 #[derive(Clone, Copy, PartialEq, strum::Display)]
@@ -44,7 +51,8 @@ impl Subject {
     pub fn link(&self, build: Build) -> String {
         let compiler = self.compiler(build);
         if self.language == Language::Rust {
-            return format!("{compiler} main.rs -Clink-arg=driver.o -o {build}");
+            let driver = if self.has_driver { " -Clink-arg=driver.o" } else { "" };
+            return format!("{compiler} main.rs{driver} -o {build}");
         }
         let objects = self.sources().map(|source| Path::new(source).with_extension("o").display().to_string());
         let objects: Vec<_> = objects.chain(self.has_driver.then(|| "driver.o".into())).collect();
@@ -67,6 +75,10 @@ impl Subject {
         format!("{command} {usual} {}", self.flags).trim_end().into()
     }
 
+    pub fn runner(&self) -> &'static str {
+        self.cross.as_ref().map_or("", |cross| cross.runner)
+    }
+
     fn sources(&self) -> impl Iterator<Item = &str> {
         self.files.keys().map(String::as_str).filter(|name| !name.ends_with(".h"))
     }
@@ -85,7 +97,11 @@ impl Subject {
         lines.extend(self.has_driver.then(|| BUILD_DRIVER.into()));
         for (build, settings) in [(Build::Baseline, "".into()), (Build::Inlay, format!("{settings} "))] {
             let link = format!("{settings}{}", self.link(build));
-            lines.extend([self.compile(build), link, format!("./{build} > {build}.txt")]);
+            lines.extend([
+                self.compile(build),
+                link,
+                format!("{} ./{build} > {build}.txt", self.runner()).trim_start().into(),
+            ]);
         }
         lines.retain(|line| line != "true");
         lines.join("\n") + "\ndiff baseline.txt inlay.txt\necho 'no difference'\n"

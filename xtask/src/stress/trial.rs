@@ -16,6 +16,7 @@ use tempfile::TempDir;
 const BUILD_LIMIT: u32 = 300;
 const REFERENCE_LIMIT: u32 = 2;
 const RUN_LIMIT: u32 = 20;
+const EMULATED_LIMIT: u32 = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumIter)]
 #[strum(serialize_all = "lowercase")]
@@ -81,6 +82,8 @@ impl Workshop {
 pub struct Trial<'a> {
     workshop: &'a Workshop,
     subject: &'a Subject,
+    /// The emulator under which the program runs, if any.
+    pub runner: &'a str,
     dir: TempDir,
     /// Whose objects are in the folder.
     compiled: Option<Build>,
@@ -91,7 +94,7 @@ impl<'a> Trial<'a> {
         let dir = tempfile::tempdir()?;
         subject.write(dir.path())?;
         fs::copy(&workshop.driver, dir.path().join("driver.o"))?;
-        Ok(Self { workshop, subject, dir, compiled: None })
+        Ok(Self { workshop, subject, runner: subject.runner(), dir, compiled: None })
     }
 
     /// What the program prints.
@@ -106,13 +109,24 @@ impl<'a> Trial<'a> {
         if let Err(error) = shell(&format!("{settings} {}", self.subject.link(build)), BUILD_LIMIT)? {
             return Ok(Err(Failure::Build(error)));
         }
-        let limit = if build == Build::Baseline { REFERENCE_LIMIT } else { RUN_LIMIT };
-        Ok(shell(&format!("exec ./{build}"), limit)?.map_err(Failure::Crash))
+        let limit = match build {
+            _ if !self.runner.is_empty() => EMULATED_LIMIT,
+            Build::Baseline => REFERENCE_LIMIT,
+            _ => RUN_LIMIT,
+        };
+        Ok(shell(&format!("exec {} ./{build}", self.runner), limit)?.map_err(Failure::Crash))
     }
 
     pub fn failure(&mut self, settings: &str, expected: &str) -> Result<Option<Failure>> {
         let compare = |output: String| process::first_difference(&output, expected).map(Failure::Output);
         Ok(self.run(Build::Inlay, settings)?.map_or_else(Some, compare))
+    }
+
+    /// Links once more, and says whether that gives the same bytes.
+    pub fn is_reproducible(&mut self, settings: &str) -> Result<bool> {
+        let binary = self.dir.path().join(Build::Inlay.to_string());
+        let first = fs::read(&binary)?;
+        Ok(self.run(Build::Inlay, settings)?.is_ok() && fs::read(binary)? == first)
     }
 
     /// The names of the rewrites in Inlay's last binary.

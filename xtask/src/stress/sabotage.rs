@@ -1,0 +1,109 @@
+//! Tests the tests: takes one check out of each pass, and generates programs until one goes wrong.
+//!
+//! A copy of the sources is built once, with every check behind a test of a variable.
+
+use super::generated::Plan;
+use super::subject::Build;
+use super::trial::{Mode, Trial, Workshop};
+use crate::files;
+use crate::language::Language;
+use crate::process::Log;
+use crate::toolchain::{Places, Toolchain};
+use anyhow::{Context, Result, bail, ensure};
+use inlay_settings::Pass;
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const VARIABLE: &str = "WITHOUT_GUARD_OF";
+const SOURCES: [&str; 5] = ["Cargo.toml", "Cargo.lock", "bench", "crates", "xtask"];
+
+#[derive(clap::Args)]
+#[command(mut_arg("inlay", |inlay| inlay.hide(true)))]
+pub struct Options {
+    /// Only these passes
+    passes: Vec<Pass>,
+    /// How many programs of C and of C++ may be needed
+    #[arg(long, default_value_t = 200)]
+    count: u64,
+    #[command(flatten)]
+    places: Places,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Guard {
+    file: PathBuf,
+    guard: String,
+    without: String,
+    /// The programs run under this command.
+    #[serde(default)]
+    runner: String,
+}
+
+pub fn run(options: &Options) -> Result<()> {
+    ensure!(options.places.inlay.is_none(), "--inlay cannot be used: the checks are taken out of this checkout");
+    let cache = options.places.cache()?;
+    let mut guards: BTreeMap<Pass, Guard> = toml::from_str(include_str!("../../stress/guards.toml"))?;
+    guards.retain(|pass, _| options.passes.is_empty() || options.passes.contains(pass));
+    ensure!(!guards.is_empty(), "these passes have no check to take out");
+    let inlay = Toolchain::inlay(Some(&build(&guards, &cache.join("sabotage"))?), &cache)?;
+    let workshop = Workshop::new(inlay, &cache)?;
+
+    for (seed, language) in (1..=options.count).flat_map(|seed| [(seed, Language::C), (seed, Language::Cxx)]) {
+        let subject = Plan::new(language, seed).subject();
+        let mut trial = Trial::new(&workshop, &subject)?;
+        let Ok(expected) = trial.run(Build::Baseline, "")? else { continue };
+        let mut caught = Vec::new();
+        for (pass, guard) in &guards {
+            trial.runner = &guard.runner;
+            let intact = Mode::Stress.settings();
+            let Some(failure) = trial.failure(&format!("{intact} {VARIABLE}={pass}"), &expected)? else { continue };
+            if let Some(failure) = trial.failure(intact, &expected)? {
+                bail!("{} fails with every check in place: {failure}", subject.name);
+            }
+            println!("{:<14}{:<20}{}", pass.to_string(), subject.name, super::first_line(&failure.to_string()));
+            caught.push(*pass);
+        }
+        guards.retain(|pass, _| !caught.contains(pass));
+        if guards.is_empty() {
+            return Ok(());
+        }
+    }
+    bail!("no program missed the check of: {}", Vec::from_iter(guards.keys().map(Pass::to_string)).join(", "))
+}
+
+fn build(guards: &BTreeMap<Pass, Guard>, dir: &Path) -> Result<PathBuf> {
+    let copy = dir.join("checkout");
+    if copy.exists() {
+        std::fs::remove_dir_all(&copy)?;
+    }
+    std::fs::create_dir_all(&copy)?;
+    let mut log = Log::in_dir(&copy);
+    log.run(Command::new("cp").arg("-a").args(SOURCES).arg(&copy).current_dir(files::checkout()))?;
+    for (pass, guard) in guards {
+        let path = copy.join("crates/inlay-opt/src").join(&guard.file);
+        let text = guard.make_optional(*pass, &files::read_text(&path)?);
+        files::write(
+            &path,
+            text.with_context(|| format!("the entry for {pass} in guards.toml is out of date"))?,
+            0o644,
+        )?;
+    }
+    eprintln!("building Inlay with checks that can be taken out");
+    let mut cargo = Command::new("cargo");
+    cargo.args(["build", "--locked", "--package=inlay-cli", "--target-dir"]).arg(dir.join("target"));
+    log.run(cargo.current_dir(&copy))?;
+    Ok(dir.join("target/debug/inlay"))
+}
+
+impl Guard {
+    fn make_optional(&self, pass: Pass, source: &str) -> Result<String> {
+        let Self { file, guard, without, .. } = self;
+        let count = source.matches(guard).count();
+        ensure!(count == 1, "{} has `{guard}` {count} times", file.display());
+        let is_out = format!("std::env::var({VARIABLE:?}).is_ok_and(|pass| pass == \"{pass}\")");
+        Ok(source.replace(guard, &format!("(if {is_out} {{ {without} }} else {{ {guard} }})")))
+    }
+}
