@@ -57,6 +57,11 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// Whether this is a call that seems to cost nothing, recorded in case someone asks for it by name.
+    pub fn is_rare_call(&self) -> bool {
+        self.weight == 0.0 && !self.outcome.is_done() && self.outcome.callee().is_some()
+    }
+
     /// The other place that is to blame, and what it does.
     pub fn culprit(&self) -> Option<(&Span, &'static str)> {
         match &self.outcome {

@@ -23,7 +23,7 @@ pub struct Args {
     /// Only sites in this file or folder; may be repeated
     #[arg(long = "file", value_name = "PATH", value_hint = clap::ValueHint::AnyPath)]
     files: Vec<String>,
-    /// Only sites in this function, and calls of it; may be repeated
+    /// Only sites in this function, and calls of it, even those that seldom run; may be repeated
     #[arg(long = "function", value_name = "NAME")]
     functions: Vec<String>,
     /// Only `done`, `missed`, or the findings of this pass, reason or rewrite; may be repeated

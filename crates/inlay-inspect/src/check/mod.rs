@@ -42,7 +42,7 @@ fn unknown(message: String) -> Verdict {
 pub struct Checker<'a> {
     program: &'a Program,
     findings: &'a [Finding],
-    /// What the optimizer left, by the callee's source symbol. A call through a pointer has none.
+    /// What the optimizer left, by the callee's source symbol. A call through a pointer has none. Costliest first.
     missed: HashMap<Option<&'a str>, Vec<&'a Finding>>,
     /// The program's names, and those that only the findings still know.
     names: Vec<Name>,
@@ -53,7 +53,9 @@ impl<'a> Checker<'a> {
     pub fn new(program: &'a Program, report: &'a Report) -> Self {
         let names = program.names().iter().cloned().chain(report.symbols().into_iter().map(Name::new)).collect();
         let mut missed = HashMap::<_, Vec<_>>::new();
-        for finding in report.findings.iter().filter(|finding| !finding.outcome.is_done()) {
+        let mut left: Vec<_> = report.findings.iter().filter(|finding| !finding.outcome.is_done()).collect();
+        left.sort_by(|a, b| b.weight.total_cmp(&a.weight));
+        for finding in left {
             let callee = finding.outcome.callee().map(source_symbol);
             let is_indirect =
                 matches!(finding.outcome, Outcome::Missed(Reason::Indirect { .. } | Reason::Virtual { .. }));

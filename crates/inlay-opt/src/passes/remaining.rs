@@ -1,4 +1,7 @@
 //! Records why each warm call is still there, and which functions were too large to look at.
+//!
+//! The estimate may be wrong about the very call that someone asks about. So each other call between the user's own
+//! functions gets a reason too, with no weight.
 
 mod counts;
 
@@ -12,7 +15,7 @@ use crate::cost;
 use crate::site::{self, Site, symbol};
 use counts::Counts;
 use inlay_llvm::{Block, Call, Function, Module, Opcode};
-use inlay_report::Reason;
+use inlay_report::{Reason, Span};
 use inlay_settings::Pass;
 use rustc_hash::FxHashSet;
 
@@ -27,27 +30,32 @@ const BYTE_FUNCTIONS: [&str; 11] =
 
 pub fn run(module: &mut Module, cx: &mut Context) {
     let (limits, guesses, counts) = (Limits::new(module), Guesses::new(module), Counts::new(module, cx));
-    let warm: Vec<_> = module.definitions().filter(|&function| cx.is_warm(cx.hotness.peak(function))).collect();
-    for function in warm {
+    let mut rare = FxHashSet::default();
+    for function in module.definitions() {
         if function.blocks().nth(MOST_BLOCKS).is_some() {
             let (blocks, limit) = (function.blocks().count() as u32, MOST_BLOCKS as u32);
             cx.missed(cx.function_site(function), 0.0, Reason::FunctionTooLarge { blocks, limit });
         }
-        let live = blocks_that_go_on(module, function);
-        for call in function.calls().filter(|&call| is_machine_call(module, call) && live.contains(&call.block())) {
-            let count = counts.of(cx, call);
-            if !cx.is_warm(count) {
+        let live = cx.is_warm(cx.hotness.peak(function)).then(|| blocks_that_go_on(module, function));
+        for call in function.calls().filter(|&call| is_machine_call(module, call)) {
+            let is_live = live.as_ref().is_some_and(|live| live.contains(&call.block()));
+            let count = if is_live { counts.of(cx, call) } else { 0.0 };
+            let body = call.callee().filter(|callee| callee.has_body());
+            let definition = body.and_then(Function::location).map(|location| site::span(&location.position()));
+            let is_warm = is_live && cx.is_warm(count);
+            if !is_warm && definition.as_ref().is_none_or(Span::is_in_library) {
                 continue;
             }
-            let mut site = Site::new(function, site::location_of(call.inst()), count);
-            let body = call.callee().filter(|callee| callee.has_body());
-            site.definition = body.and_then(Function::location).map(|location| site::span(&location.position()));
+            let site = Site { definition, ..Site::new(function, site::location_of(call.inst()), count) };
+            if !is_warm && !rare.insert((site.span.clone(), body)) {
+                continue;
+            }
             let (reason, saves) = match (call.callee(), body) {
                 (None, _) => (indirect(&guesses, call), UNKNOWN_SAVES),
                 (Some(callee), None) => (without_body(module, call, callee), 0.0),
                 (_, Some(callee)) => (with_body(module, cx, &limits, call, &site), cost::register_saves(callee)),
             };
-            cx.missed(site, count * (cost::call_overhead(call) + saves), reason);
+            cx.missed(site, if is_warm { count * (cost::call_overhead(call) + saves) } else { 0.0 }, reason);
         }
     }
 }

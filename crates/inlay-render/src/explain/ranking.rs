@@ -16,7 +16,7 @@ const MINOR_SHARE: f64 = 0.03;
 pub struct Filter {
     /// Files or folders, by some consecutive parts of their path.
     pub files: Vec<String>,
-    /// Functions that hold the site or are called at it.
+    /// Functions that hold the site or are called at it. Only this brings up calls that seldom run.
     pub functions: Vec<String>,
     /// `done` or `missed`, and names of passes, reasons or rewrites. Each of the two sorts must have a match.
     pub kinds: Vec<String>,
@@ -34,7 +34,8 @@ impl Filter {
         };
         let passes = |finding: &&'a Finding| {
             let Finding { pass, function, span, outcome, .. } = finding;
-            any_or_none(&statuses, |status| status == outcome.status())
+            !(finding.is_rare_call() && self.functions.is_empty())
+                && any_or_none(&statuses, |status| status == outcome.status())
                 && any_or_none(&names, |name| [outcome.name(), pass.into()].contains(&name))
                 && any_or_none(&self.files, |part| span.as_ref().is_some_and(|span| path_has(&span.file, part)))
                 && (is_meant(function.as_str()) || outcome.callee().is_some_and(&mut is_meant))
@@ -183,6 +184,9 @@ impl<'a> Explanation<'a> {
 
     /// What the entry saves or costs, in words.
     pub(crate) fn cost(&self, entry: &Entry) -> String {
+        if entry.finding.is_rare_call() {
+            return format!("runs seldom ({})", self.basis());
+        }
         let (verb, whole) = if entry.outcome().is_done() { ("saves", "the gain") } else { ("costs", "what is left") };
         let copies = if entry.copies > 1 { format!(" in {} copies", entry.copies) } else { String::new() };
         let (weight, share) = (rounded(entry.weight), percent(self.share(entry)));
