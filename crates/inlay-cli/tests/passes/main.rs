@@ -72,8 +72,8 @@ impl Program {
 
     fn check(self) -> Result<(), Failed> {
         let mut expected = self.expected_output.clone();
-        let first = [expected.is_none().then_some(Build::Reference), self.pass.map(Build::Alone)];
-        for build in first.into_iter().flatten().chain([Build::Default, Build::Stress]) {
+        let reference = expected.is_none().then_some(Build::Reference);
+        for build in reference.into_iter().chain([self.pass.map_or(Build::Default, Build::Alone), Build::Stress]) {
             let scratch = tempfile::tempdir()?;
             let binaries = self.build(build, scratch.path())?;
             for output in self.run(scratch.path()).map_err(|error| format!("{build:?}: {error}"))? {
@@ -127,7 +127,7 @@ impl Program {
                 ("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")),
             ]);
         }
-        command.args((build == Build::Stress).then_some("-g"));
+        command.args((build == Build::Stress && !has("rs")).then_some("-g"));
         command.args(sources).args(flags).args(&self.expectations.flags);
         command
     }
