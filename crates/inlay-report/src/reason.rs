@@ -199,7 +199,7 @@ pub enum Reason {
     ///         step(i); // here
     /// }
     /// ```
-    Indirect { targets: Vec<String> },
+    Indirect { targets: Vec<String>, others: u32 },
     /// The method's implementations are unknown, many or large. Mark the class `final`, keep one container for each
     /// type, or replace a method that returns a constant by a field.
     ///
@@ -210,7 +210,7 @@ pub enum Reason {
     ///         shapes[i]->draw(); // here
     /// }
     /// ```
-    Virtual { targets: Vec<String> },
+    Virtual { targets: Vec<String>, others: u32 },
     /// A call in the loop may change the value. If one reading is enough, copy it to a local before the loop. If the
     /// callee changes nothing, mark it `pure`; if the call is rare, mark the callee `cold`.
     ///
@@ -345,9 +345,10 @@ impl Reason {
 
     /// One line about this site. `show` turns a symbol into the name that people know.
     pub fn message(&self, show: &dyn Fn(&str) -> String) -> String {
-        let reaching = |kind: &str, targets: &[String]| match targets {
-            [] => format!("{kind} call, with no known target"),
-            _ => format!("{kind} call, which may reach {}", list(targets, show)),
+        let reaching = |kind: &str, targets: &[String], others: u32| match (targets, others) {
+            ([], _) => format!("{kind} call, with no known target"),
+            (_, 0) => format!("{kind} call, which may reach {}", list(targets, show)),
+            _ => format!("{kind} call, which may reach {} and {others} more", list(targets, show)),
         };
         match self {
             Self::TooLarge { callee, cost, budget: 0 } => {
@@ -377,8 +378,8 @@ impl Reason {
             Self::Recursive { callee } => format!("`{}` is recursive", show(callee)),
             Self::Variadic { callee } => format!("`{}` is variadic", show(callee)),
             Self::CannotInline { callee, obstacle } => format!("`{}` cannot be inlined: {obstacle}", show(callee)),
-            Self::Indirect { targets } => reaching("indirect", targets),
-            Self::Virtual { targets } => reaching("virtual", targets),
+            Self::Indirect { targets, others } => reaching("indirect", targets, *others),
+            Self::Virtual { targets, others } => reaching("virtual", targets, *others),
             Self::CallMayChange { .. } => "a call in the loop may change this value".into(),
             Self::StoreMayAlias { .. } => "a store in the loop may overwrite this value".into(),
             Self::Synchronizes { .. } => "the loop synchronizes, so this value is read each time".into(),

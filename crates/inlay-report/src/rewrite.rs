@@ -61,18 +61,25 @@ impl Rewrite {
             Self::Inlined { callee } => format!("inlined `{}`", show(callee)),
             Self::Devirtualized { targets } => format!("calls {} directly", list(targets, show)),
             Self::Specialized { callee, constants } => {
-                format!("calls a clone of `{}` for {constants} constant(s)", show(callee))
+                format!("calls a clone of `{}` for {}", show(callee), counted(*constants, "constant", "constants"))
             }
             Self::Looped => "turned this recursion into a loop".into(),
             Self::Deepened { levels } => format!("does {levels} levels of this recursion in each call"),
-            Self::Guarded { values } => format!("keeps {values} value(s) in registers behind an overlap test"),
-            Self::Isolated { values } => format!("keeps {values} value(s) in registers, except on rare paths"),
-            Self::Promoted { values } => format!("keeps {values} value(s) in registers"),
+            Self::Guarded { values } => {
+                format!("keeps {} in registers behind an overlap test", counted(*values, "value", "values"))
+            }
+            Self::Isolated { values } => {
+                format!("keeps {} in registers, except on rare paths", counted(*values, "value", "values"))
+            }
+            Self::Promoted { values } => format!("keeps {} in registers", counted(*values, "value", "values")),
             Self::Reused => "computes this once and reuses the result".into(),
             Self::Evaluated { callee } => format!("ran `{}` at compile time", show(callee)),
             Self::Tailored { callee, values, percent } => {
                 let what = callee.as_ref().map_or("this loop".into(), |callee| format!("`{}`", show(callee)));
-                format!("has a copy of {what} for {values} value(s) that held in {percent}% of the training")
+                format!(
+                    "has a copy of {what} for {} that held in {percent}% of the training",
+                    counted(*values, "value", "values")
+                )
             }
             Self::Unswitched => "tests this condition once, ahead of the loop".into(),
             Self::Phased => "split the loop where this condition flips".into(),
@@ -80,7 +87,9 @@ impl Rewrite {
             Self::Shortened { callee } => format!("handles short `{}` in place", show(callee)),
             Self::Preserving { callee } => format!("saves registers only when it calls `{}`", show(callee)),
             Self::Multiversioned => "has a clone for AVX2, chosen at run time".into(),
-            Self::Hoisted { accesses } => format!("moved {accesses} access(es) past calls that cannot touch them"),
+            Self::Hoisted { accesses } => {
+                format!("moved {} past calls that cannot touch them", counted(*accesses, "access", "accesses"))
+            }
         }
     }
 
@@ -91,6 +100,10 @@ impl Rewrite {
             _ => None,
         }
     }
+}
+
+fn counted(count: u32, one: &str, several: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { several })
 }
 
 pub(crate) fn list(symbols: &[String], show: &dyn Fn(&str) -> String) -> String {

@@ -118,9 +118,6 @@ impl Limits {
         if added > budget {
             return Err(too_large(added, budget));
         }
-        if call_graph::calls_itself(function) {
-            return Err(Reason::Recursive { callee: callee() });
-        }
         let (bytes, budget) = (cost::frame_size(function), self.room_in_frame(caller));
         if bytes > budget { Err(Reason::FrameTooLarge { callee: callee(), bytes, budget }) } else { Ok(bargain) }
     }
@@ -151,7 +148,7 @@ fn prove_legal(module: &Module, call: Call, is_small: bool) -> Result<(), Reason
         Reason::Interposable { callee: callee() }
     } else if split::is_rest(function) {
         Reason::SlowPath { callee: callee() }
-    } else if function == call.function() {
+    } else if function == call.function() || (is_small && call_graph::calls_itself(function)) {
         Reason::Recursive { callee: callee() }
     } else if function.signature().is_variadic() {
         Reason::Variadic { callee: callee() }

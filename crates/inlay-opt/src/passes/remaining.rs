@@ -19,8 +19,8 @@ use inlay_report::{Reason, Span};
 use inlay_settings::Pass;
 use rustc_hash::FxHashSet;
 
-/// A longer list of an indirect call's targets helps nobody.
-const MOST_TARGETS: usize = 8;
+/// A longer list of an indirect call's targets helps nobody. The busiest are named.
+const MOST_TARGETS: usize = 4;
 
 /// The pushes and pops assumed for a callee that is not known.
 const UNKNOWN_SAVES: f64 = 4.0;
@@ -51,7 +51,7 @@ pub fn run(module: &mut Module, cx: &mut Context) {
                 continue;
             }
             let (reason, saves) = match (call.callee(), body) {
-                (None, _) => (indirect(&guesses, call), UNKNOWN_SAVES),
+                (None, _) => (indirect(cx, &guesses, call), UNKNOWN_SAVES),
                 (Some(callee), None) => (without_body(module, call, callee), 0.0),
                 (_, Some(callee)) => (with_body(module, cx, &limits, call, &site), cost::register_saves(callee)),
             };
@@ -96,9 +96,12 @@ pub fn called_symbol(module: &Module, call: Call) -> Option<String> {
     Some(format!("{name}{suffix}"))
 }
 
-fn indirect<'m>(guesses: &Guesses<'m>, call: Call<'m>) -> Reason {
-    let targets = guesses.of(call).into_iter().take(MOST_TARGETS).map(symbol).collect();
-    if targets::is_virtual(call) { Reason::Virtual { targets } } else { Reason::Indirect { targets } }
+fn indirect<'m>(cx: &Context, guesses: &Guesses<'m>, call: Call<'m>) -> Reason {
+    let mut all = guesses.of(call);
+    all.sort_by(|&a, &b| cx.hotness.entries(b).total_cmp(&cx.hotness.entries(a)));
+    let others = all.len().saturating_sub(MOST_TARGETS) as u32;
+    let targets = all.into_iter().take(MOST_TARGETS).map(symbol).collect();
+    if targets::is_virtual(call) { Reason::Virtual { targets, others } } else { Reason::Indirect { targets, others } }
 }
 
 fn without_body(module: &Module, call: Call, function: Function) -> Reason {

@@ -72,7 +72,7 @@ impl CallGraph {
     }
 
     pub fn before(&self) -> Markup {
-        self.picture("The hottest calls before inlining", &self.calls, false)
+        self.picture("Before", &self.calls, false)
     }
 
     /// A function that was inlined at all its calls is a ghost, and its own calls start from where it went. Of a split
@@ -82,7 +82,7 @@ impl CallGraph {
         for call in self.calls.iter().filter(|call| !call.inlined || self.is_split(call.callee)) {
             remaining.extend(self.hosts(call.caller).into_iter().map(|caller| Call { caller, ..*call }));
         }
-        self.picture("The hottest calls after inlining", &remaining, true)
+        self.picture("After", &remaining, true)
     }
 
     fn calls_of(&self, callee: usize) -> impl Iterator<Item = &Call> {
@@ -109,13 +109,17 @@ impl CallGraph {
         let width = self.corners.iter().map(|corner| corner.0).max().unwrap_or(0) + BOX.0 + GAP.0 / 2;
         let height = self.corners.iter().map(|corner| corner.1).max().unwrap_or(0) + BOX.1 + GAP.1;
         html! {
-            svg role="img" aria-label=(label) width=(width) viewBox={ "0 0 " (width) " " (height) } {
-                @for call in calls { (self.arrow(call, is_after && call.inlined)) }
-                @for (index, (name, (x, y))) in self.functions.iter().zip(&self.corners).enumerate() {
-                    g.function.ghost[is_after && self.is_gone(index)] {
-                        title { (name) }
-                        rect x=(x) y=(y) width=(BOX.0) height=(BOX.1) rx="5" {}
-                        text x=(x + BOX.0 / 2) y=(y + BOX.1 / 2) { (short_label(name)) }
+            // The two pictures shrink by up to a quarter to stand side by side.
+            figure style={ "flex-basis:" (width * 3 / 4) "px" } {
+                figcaption { (label) }
+                svg role="img" aria-label={ (label) " inlining" } width=(width) viewBox={ "0 0 " (width) " " (height) } {
+                    @for call in calls { (self.arrow(call, is_after && call.inlined)) }
+                    @for (index, (name, (x, y))) in self.functions.iter().zip(&self.corners).enumerate() {
+                        g.function.ghost[is_after && self.is_gone(index)] {
+                            title { (name) }
+                            rect x=(x) y=(y) width=(BOX.0) height=(BOX.1) rx="5" {}
+                            text x=(x + BOX.0 / 2) y=(y + BOX.1 / 2) { (short_label(name)) }
+                        }
                     }
                 }
             }

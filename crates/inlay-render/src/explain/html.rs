@@ -42,10 +42,7 @@ pub fn html(explanation: &Explanation, sources: &Sources) -> String {
                         "A thicker arrow costs more. Green calls were inlined; orange calls remain. "
                         "A dashed arrow is a call that only a function's slow path still needs."
                     }
-                    div.pair {
-                        figure { figcaption { "Before" } (graph.before()) }
-                        figure { figcaption { "After" } (graph.after()) }
-                    }
+                    div.pair { (graph.before()) (graph.after()) }
                 }
                 (annotated)
             }
