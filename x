@@ -16,6 +16,7 @@ Usage: ./x VERB [ARGUMENTS]
   scale      Time the links of very large programs; see ./x scale --help
   calibrate  Compare the costs that `inlay calls` shows with measured ones
   recall     Look for the costliest calls of a run in `inlay explain`; see ./x recall --help
+  estimate   Measure the estimate of hotness against real runs; see ./x estimate --help
   setup      Only install what building and using Inlay needs
 
 Tools come from apt, or from conda-forge where there is no root or no such package.
@@ -168,9 +169,9 @@ lint)
     cargo clippy --locked --workspace --all-targets -- -D warnings
     shellcheck x .ci/run
     ;;
-bench)
+bench | estimate)
     setup "$bench_tools$test_tools"
-    xtask bench "$@"
+    xtask "$verb" "$@"
     ;;
 stress | sabotage)
     setup "$bench_tools$stress_tools$test_tools$cross_tools"

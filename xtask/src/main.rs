@@ -29,6 +29,8 @@ enum Task {
     Calibrate,
     /// Run a program under callgrind, and look for its costliest calls in `inlay explain`.
     Recall(recall::Options),
+    /// Measure the estimate of hotness against real runs, and fit the weights of its cues.
+    Estimate(bench::estimate::Options),
 }
 
 fn main() -> anyhow::Result<()> {
@@ -37,6 +39,7 @@ fn main() -> anyhow::Result<()> {
         Task::Stress(options) => stress::run(&options),
         Task::Sabotage(options) => stress::sabotage::run(&options),
         Task::Scale(options) => scale::run(&options),
+        Task::Estimate(options) => bench::estimate::run(&options),
         Task::Calibrate => bench::calibrate::run(),
         Task::Recall(options) => recall::run(&options),
     }

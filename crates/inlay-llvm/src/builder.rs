@@ -84,6 +84,13 @@ impl<'a, 'e> Builder<'a, 'e> {
         Value::new(llvm!(LLVMBuildExtractValue(self.raw, aggregate.raw(), count(index), NO_NAME)))
     }
 
+    pub fn aggregate(&self, fields: &[Value<'e>]) -> Value<'e> {
+        let ty = self.editor.struct_type(&fields.iter().map(|field| field.ty()).collect::<Vec<_>>());
+        fields.iter().enumerate().fold(ty.poison(), |whole, (index, field)| {
+            Value::new(llvm!(LLVMBuildInsertValue(self.raw, whole.raw(), field.raw(), count(index), NO_NAME)))
+        })
+    }
+
     /// The pointer moved by a number of bytes, with no promise that it stays in bounds.
     pub fn offset(&self, pointer: Value<'e>, bytes: Value<'e>) -> Value<'e> {
         let byte = self.editor.integer_type(8);

@@ -60,6 +60,18 @@ impl<'m> Call<'m> {
         llvm!(ffi::inlay_call_has(self.raw(), attribute.into()))
     }
 
+    /// Whether the call itself has this string attribute.
+    pub fn has_property(self, key: &str) -> bool {
+        let (slot, length) = (crate::Slot::Function.index(), ffi::count(key.len()));
+        !llvm!(LLVMGetCallSiteStringAttribute(self.raw(), slot, key.as_ptr().cast(), length)).is_null()
+    }
+
+    /// Whether fast-math lets LLVM reorder this operation.
+    pub fn may_reassociate(self) -> bool {
+        llvm!(LLVMCanValueUseFastMathFlags(self.raw())) != 0
+            && llvm!(LLVMGetFastMathFlags(self.raw())) & llvm_sys::LLVMFastMathAllowReassoc != 0
+    }
+
     pub fn argument_has(self, index: usize, attribute: &str) -> bool {
         assert!(index < self.arguments().len());
         llvm!(ffi::inlay_call_argument_has(self.raw(), ffi::count(index), attribute.into()))

@@ -112,9 +112,18 @@ impl<'e> Editor<'e> {
 
     /// A local copy, with the same blocks and instructions in the same order, and no variadic part.
     pub fn clone_function(&self, original: Function<'e>, name: &str, more_parameters: &[Type<'e>]) -> Function<'e> {
-        assert!(original.has_body());
         let parameters: Vec<_> = original.parameters().map(Value::ty).chain(more_parameters.iter().copied()).collect();
-        let signature = original.signature().result().function_of(&parameters);
+        self.clone_as(original, name, original.signature().result().function_of(&parameters))
+    }
+
+    /// A local copy of a function without a result. It is invalid until each of its returns has a value.
+    pub fn clone_with_result(&self, original: Function<'e>, name: &str, result: Type<'e>) -> Function<'e> {
+        assert!(original.signature().result().is_void());
+        self.clone_as(original, name, result.function_of(&original.parameters().map(Value::ty).collect::<Vec<_>>()))
+    }
+
+    fn clone_as(&self, original: Function<'e>, name: &str, signature: Type<'e>) -> Function<'e> {
+        assert!(original.has_body());
         Function(Value::new(llvm!(ffi::inlay_clone_function(original.raw(), signature.0, name.into()))))
     }
 
@@ -148,11 +157,17 @@ impl<'e> Editor<'e> {
     }
 
     pub fn set_property(&self, function: Function<'e>, key: &str, value: &str) {
+        llvm!(LLVMAddAttributeAtIndex(function.raw(), Slot::Function.index(), self.property(key, value)));
+    }
+
+    pub fn set_call_property(&self, call: Call<'e>, key: &str, value: &str) {
+        llvm!(LLVMAddCallSiteAttribute(call.raw(), Slot::Function.index(), self.property(key, value)));
+    }
+
+    fn property(&self, key: &str, value: &str) -> LLVMAttributeRef {
         let (key_data, value_data) = (key.as_ptr().cast(), value.as_ptr().cast());
         let context = self.module.context();
-        let attribute =
-            llvm!(LLVMCreateStringAttribute(context, key_data, count(key.len()), value_data, count(value.len())));
-        llvm!(LLVMAddAttributeAtIndex(function.raw(), Slot::Function.index(), attribute));
+        llvm!(LLVMCreateStringAttribute(context, key_data, count(key.len()), value_data, count(value.len())))
     }
 
     /// Makes a new function compile as `model` does: for its processor, and with its unwind tables and frame pointer.
@@ -187,6 +202,11 @@ impl<'e> Editor<'e> {
         let kind =
             if is_tail { LLVMTailCallKind::LLVMTailCallKindTail } else { LLVMTailCallKind::LLVMTailCallKindNone };
         llvm!(LLVMSetTailCallKind(call.raw(), kind));
+    }
+
+    pub fn remove_weights(&self, inst: Inst<'e>) {
+        let kind = llvm!(LLVMGetMDKindIDInContext(self.module.context(), c"prof".as_ptr(), 4));
+        llvm!(LLVMSetMetadata(inst.raw(), kind, std::ptr::null_mut()));
     }
 
     /// One weight for each successor of a terminator, or two for a select.

@@ -162,6 +162,13 @@ impl<'m> Inst<'m> {
         is_static.then(|| llvm!(ffi::inlay_alloca_size(self.raw())))
     }
 
+    /// The field that an `extractvalue` or `insertvalue` names, if it is not one within another.
+    pub fn field_index(self) -> Option<usize> {
+        let has_one = matches!(self.opcode(), Opcode::ExtractValue | Opcode::InsertValue)
+            && llvm!(LLVMGetNumIndices(self.raw())) == 1;
+        has_one.then(|| llvm!(*LLVMGetIndices(self.raw())) as usize)
+    }
+
     pub fn predicate(self) -> Option<Predicate> {
         (self.opcode() == Opcode::ICmp).then(|| Predicate::from_llvm(llvm!(LLVMGetICmpPredicate(self.raw()))))
     }

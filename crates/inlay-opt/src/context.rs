@@ -200,3 +200,7 @@ impl<'s> Context<'s> {
         self.touch(to);
     }
 }
+
+pub fn knob(name: &str, default: f64) -> f64 {
+    std::env::var(format!("K_{name}")).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
+}

@@ -12,7 +12,9 @@ pub mod proofs;
 mod recount;
 mod rewrite;
 mod site;
+mod survey;
 
 pub use context::PART_FLAG;
 pub use pipeline::optimize;
 pub use recount::recount;
+pub use survey::survey;

@@ -27,6 +27,9 @@ const STEPS: &[Step] = &[
     Run(Pass::Reuse, evaluate::run, 0, tidy::folds),
     Run(Pass::Specialize, specialize::run, 15, tidy::folds),
     Run(Pass::Devirtualize, devirtualize::run, 5, tidy::folds),
+    Run(Pass::Convention, convention::results::run, 0, tidy::folds),
+    Run(Pass::Convention, convention::unused::run, 0, tidy::folds),
+    Always("signatures", |module, _| tidy::signatures(module)),
     Run(Pass::Recursion, recursion::make_loops, 0, tidy::folds),
     Always("signatures", |module, _| tidy::signatures(module)),
     Weigh,
@@ -38,20 +41,29 @@ const STEPS: &[Step] = &[
     Weigh,
     Always("loop shapes", shape_loops),
     Run(Pass::Effects, effects::run, 0, tidy::loops),
+    Run(Pass::Cursor, cursor::distance::run, 0, tidy::loops),
     Run(Pass::Guard, guard::run, 10, tidy::loops),
+    Run(Pass::Guard, guard::isolate::run, 2, tidy::loops),
     Run(Pass::Values, values::run, 10, tidy::loops),
+    Run(Pass::Reuse, reuse::division::run, 1, tidy::loops),
     Run(Pass::Reuse, reuse::run, 1, tidy::loops),
+    Run(Pass::Cursor, cursor::stride::run, 1, tidy::loops),
     Run(Pass::Phases, phases::run, 3, tidy::loops),
     Run(Pass::Unswitch, unswitch::run, 7, |_, _| ()),
-    Run(Pass::Capacity, capacity::run, 2, tidy::folds),
+    Run(Pass::Capacity, capacity::run, 2, tidy::loops),
+    Run(Pass::Guard, guard::isolate::run, 1, tidy::loops),
     Always("signatures", |module, _| tidy::signatures(module)),
     Run(Pass::Library, library::run, 3, tidy::folds),
     Always("findings", |module, cx| {
         cx.begin(Pass::Inline, 0);
         remaining::run(module, cx);
     }),
+    Always("again", |module, cx| if let Ok(passes) = std::env::var("K_AGAIN") {
+        for function in cx.functions(module) { module.run_function_passes(&function, &passes); }
+    }),
     Always("limits", |module, _| inline::hold_back_llvm(module)),
     Run(Pass::Convention, convention::run, 2, |_, _| ()),
+    Run(Pass::Estimate, estimate::withdraw_guesses, 0, |_, _| ()),
     Run(Pass::Multiversion, multiversion::run, 8, |_, _| ()),
 ];
 

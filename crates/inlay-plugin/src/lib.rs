@@ -4,6 +4,7 @@ mod assembly;
 mod counts;
 mod findings;
 mod proofs;
+mod survey;
 
 use inlay_llvm::{BackendFiles, Module, Plugin, Stage};
 use inlay_opt::probes;
@@ -23,6 +24,10 @@ impl Plugin for Inlay {
             Stage::CompileStart => prepare(module),
             // With a sampled profile, a compile makes its native code with the pipeline of a ThinLTO link.
             Stage::ThinStart | Stage::ThinEnd if std::env::var_os(request::VARIABLE).is_none() => {}
+            Stage::LinkStart if let Some(folder) = std::env::var_os(inlay_settings::survey::VARIABLE) => {
+                survey::instrument(module, folder.as_ref())?;
+                findings::keep(module, &Report::default(), &read_request()?);
+            }
             Stage::LinkStart | Stage::ThinStart => optimize(module, stage, &read_request()?)?,
             Stage::LinkEnd | Stage::ThinEnd => {
                 let request = read_request()?;

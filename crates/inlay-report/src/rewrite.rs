@@ -42,6 +42,16 @@ pub enum Rewrite {
     Shortened { callee: String },
     /// The rare call saves the registers itself, so the common path around it saves none.
     Preserving { callee: String },
+    /// The function returns in registers the fields that its callers read, and no longer a struct in memory.
+    Returning { fields: u32 },
+    /// The recursive function no longer computes arguments or results that nothing uses in the end.
+    Trimmed { instructions: u32 },
+    /// While an indirect call keeps going to one target, it runs in a loop of that target's own.
+    Batched { targets: u32 },
+    /// Steps of one run in an inner loop, where they need not wait for the character that decides them.
+    Strided,
+    /// The cursor is compared with its end, with no subtraction.
+    Compared,
     /// The function has a clone for processors with AVX2, BMI and POPCNT, chosen at run time.
     Multiversioned,
     /// Knowing what the loop's calls can touch let LLVM take loads or stores out of it.
@@ -86,6 +96,11 @@ impl Rewrite {
             Self::Merged { tests } => format!("merged {tests} capacity tests into one"),
             Self::Shortened { callee } => format!("handles short `{}` in place", show(callee)),
             Self::Preserving { callee } => format!("saves registers only when it calls `{}`", show(callee)),
+            Self::Returning { fields } => format!("returns {fields} field(s) in registers"),
+            Self::Trimmed { instructions } => format!("dropped {instructions} instruction(s) whose results nothing uses"),
+            Self::Batched { targets } => format!("has a loop for runs of each of its {targets} targets"),
+            Self::Strided => "has an inner loop for steps of one".into(),
+            Self::Compared => "compares these pointers without subtracting them".into(),
             Self::Multiversioned => "has a clone for AVX2, chosen at run time".into(),
             Self::Hoisted { accesses } => {
                 format!("moved {} past calls that cannot touch them", counted(*accesses, "access", "accesses"))

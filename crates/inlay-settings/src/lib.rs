@@ -3,6 +3,7 @@
 mod pass;
 pub mod profile;
 pub mod request;
+pub mod survey;
 
 pub use pass::Pass;
 use profile::{Record, Usual};

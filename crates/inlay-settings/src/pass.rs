@@ -37,6 +37,8 @@ pub enum Pass {
     Inline,
     /// Keeps values in registers across a loop, behind tests that nothing overlaps them, and apart from rare paths.
     Guard,
+    /// Makes the step and the end test of a loop over text cheaper.
+    Cursor,
     /// Computes an invariant call or inner loop once.
     Reuse,
     /// Copies a loop or a callee for the values that it had in training.

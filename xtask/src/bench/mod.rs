@@ -2,6 +2,7 @@
 
 mod build;
 pub mod calibrate;
+pub mod estimate;
 mod measure;
 mod program;
 mod results;

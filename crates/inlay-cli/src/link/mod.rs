@@ -10,6 +10,7 @@ mod bolt;
 mod inputs;
 mod job;
 mod object;
+mod templates;
 mod thin;
 mod tuning;
 
@@ -136,6 +137,9 @@ impl Linker {
 
     fn with_plugin(&self, reply: &Path, profile: Option<&Profile>) -> Result<Command> {
         let mut args: Vec<_> = self.args.iter().filter(|arg| !thin::names_remote_compiler(arg)).cloned().collect();
+        if !self.job.settings.disable.contains(&inlay_settings::Pass::Library) && !self.inputs.has_thin_bitcode {
+            args = templates::add(&args, &self.toolchain, &cache::unpack()?, &self.scratch)?;
+        }
         args.extend(self.inputs.hide_stale_bitcode(&self.toolchain, &self.scratch)?);
         args.extend(self.job.carried.union(&self.inputs.carried).map(|carried| match carried {
             Carried::NoVectorize => "--plugin-opt=-vectorize-loops=false".into(),

@@ -8,7 +8,7 @@ use super::library::{self, Reach};
 use super::targets;
 use indexmap::IndexMap;
 use inlay_llvm::{
-    Access, AliasOracle, AliasQuery, Block, Call, Function, FunctionId, Global, GlobalId, Inst, Module, Opcode,
+    Access, AliasOracle, AliasQuery, Block, Call, Function, FunctionId, Global, GlobalId, Inst, InstId, Module, Opcode,
     TypeTag, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -42,6 +42,8 @@ struct Summary {
 pub struct Effects {
     summaries: FxHashMap<FunctionId, Summary>,
     private: FxHashSet<GlobalId>,
+    /// The indirect calls whose targets are all known.
+    indirect: FxHashMap<InstId, Vec<FunctionId>>,
 }
 
 /// Whether the variable is only ever loaded and stored by name, so that no pointer can lead to it.
@@ -67,7 +69,10 @@ pub fn synchronizes(inst: Inst) -> bool {
 impl Effects {
     pub fn of(module: &Module) -> Self {
         let private = module.globals().filter(|&global| is_private(global)).map(Global::id).collect();
-        let mut effects = Self { summaries: FxHashMap::default(), private };
+        let calls = module.definitions().flat_map(Function::calls).filter(|call| call.is_indirect());
+        let known = calls.filter_map(|call| Some((call, targets::all_of(module, call)?)));
+        let indirect = known.map(|(call, all)| (call.inst().id(), all.into_iter().map(Function::id).collect())).collect();
+        let mut effects = Self { summaries: FxHashMap::default(), private, indirect };
         for Group { functions: mut group, is_cycle } in call_graph::bottom_up(module) {
             // `setjmp` lets a path that seems to leave come back.
             group.retain(|it| it.is_exact() && !it.has("naked") && !it.calls().any(|call| call.has("returns_twice")));
@@ -211,7 +216,21 @@ fn copied_arguments(call: Call) -> impl Iterator<Item = Value> {
 
 impl AliasOracle for Effects {
     fn call_access<'m>(&self, call: Call<'m>, location: &AliasQuery<'m>) -> Access {
-        let summary = call.callee().filter(|_| !call.has_bundles()).and_then(|callee| self.summaries.get(&callee.id()));
+        let of = |callee: &FunctionId| self.callee_access(call, callee, location);
+        match call.callee() {
+            _ if call.has_bundles() => Access::ANY,
+            Some(callee) => of(&callee.id()),
+            None => match self.indirect.get(&call.inst().id()) {
+                Some(targets) => targets.iter().fold(Access::NONE, |all, target| all | of(target)),
+                None => Access::ANY,
+            },
+        }
+    }
+}
+
+impl Effects {
+    fn callee_access<'m>(&self, call: Call<'m>, callee: &FunctionId, location: &AliasQuery<'m>) -> Access {
+        let summary = self.summaries.get(callee);
         let (Some(summary), Some(pointer)) = (summary, location.pointer().filter(|it| it.ty().is_pointer())) else {
             return Access::ANY;
         };

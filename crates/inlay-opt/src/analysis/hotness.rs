@@ -7,8 +7,8 @@ use super::call_graph;
 use super::targets::Guesses;
 use crate::context::MOST_BLOCKS;
 use crate::cost;
-use inlay_llvm::{Analysis, Block, Function, FunctionId, Module, Value};
-use rustc_hash::FxHashMap;
+use inlay_llvm::{Analysis, Block, Call, Function, FunctionId, Inst, Module, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Up to here, calls of a function count in full.
 const FULL_ENTRIES: f64 = 200.0;
@@ -18,6 +18,9 @@ const FULL_FREQUENCY: f64 = 16.0;
 
 /// The calls from outside that an exported function or a library's callback is assumed to get.
 const OUTSIDE_CALLS: f64 = 16.0;
+
+/// A block that runs in fewer calls, and calls a cold function, is taken never to run.
+const FAILING: f64 = 0.05;
 
 const ROUNDS: usize = 12;
 
@@ -45,7 +48,7 @@ struct Heat {
 }
 
 fn damp(count: f64, full: f64) -> f64 {
-    if count <= full { count } else { (count * full).sqrt() }
+    if count <= full { count } else { full * (count / full).powf(crate::context::knob("DAMP", 0.5)) }
 }
 
 impl Hotness {
@@ -148,16 +151,18 @@ impl Hotness {
 fn estimate_entries<'m>(module: &'m Module, functions: &[Function<'m>], blocks: &[Vec<(Block<'m>, f64)>]) -> Vec<f64> {
     let index: FxHashMap<_, _> = functions.iter().enumerate().map(|(index, &function)| (function, index)).collect();
     let guesses = Guesses::new(module);
+    let used = used_without_failing(module, &index, blocks);
     let mut callers = vec![Vec::new(); functions.len()];
     for (caller, blocks) in blocks.iter().enumerate() {
         let calls =
             blocks.iter().flat_map(|&(block, runs)| block.insts().filter_map(move |it| Some((it.as_call()?, runs))));
         for (call, runs) in calls {
-            let (targets, runs) = match call.callee() {
+            let (mut targets, runs) = match call.callee() {
                 Some(callee) if callee.has_body() => (vec![callee], runs),
                 None if call.is_indirect() => (guesses.of(call), runs),
                 _ => (call.arguments().filter_map(Value::as_function).collect(), runs * OUTSIDE_CALLS),
             };
+            targets.retain(|target| used.contains(&target.value()));
             // Some targets are far busier than others, and it is not known which.
             let share = runs / (targets.len() as f64).powf(0.75);
             for &callee in targets.iter().filter_map(|target| index.get(target)) {
@@ -169,7 +174,7 @@ fn estimate_entries<'m>(module: &'m Module, functions: &[Function<'m>], blocks: 
     let from_outside = |(function, callers): (&Function, &Vec<_>)| match function.is_local() {
         _ if function.has("hot") => FULL_ENTRIES * FULL_ENTRIES,
         false if function.name() != "main" => OUTSIDE_CALLS,
-        _ => f64::from(u8::from(callers.is_empty())),
+        _ => f64::from(u8::from(callers.is_empty() && used.contains(&function.value()))),
     };
     let outside: Vec<_> = functions.iter().zip(&callers).map(from_outside).collect();
     let mut entries = vec![0.0; functions.len()];
@@ -181,4 +186,35 @@ fn estimate_entries<'m>(module: &'m Module, functions: &[Function<'m>], blocks: 
         }
     }
     entries
+}
+
+/// The functions and variables that a run names if nothing fails. A guess for an indirect call would otherwise lead
+/// into code such as that which prints a backtrace, whose loops then outweigh the program's.
+fn used_without_failing<'m>(
+    module: &'m Module,
+    index: &FxHashMap<Function<'m>, usize>,
+    blocks: &[Vec<(Block<'m>, f64)>],
+) -> FxHashSet<Value<'m>> {
+    let is_root = |function: &Function| !function.is_local() || function.has("hot");
+    let mut pending: Vec<_> = module.definitions().filter(is_root).map(Function::value).collect();
+    pending.extend(module.globals().filter(|global| global.is_visible_outside()).map(|global| global.value()));
+    let mut used = FxHashSet::default();
+    while let Some(value) = pending.pop() {
+        match (value.as_function(), value.as_global()) {
+            _ if !value.is_constant() || value.as_integer().is_some() || !used.insert(value) => {}
+            (Some(function), _) => {
+                let fails = |call: Call, runs: f64| match (call.has("cold"), call.has("noreturn")) {
+                    (true, true) => true,
+                    (false, false) => false,
+                    _ => runs < FAILING,
+                };
+                let all = index.get(&function).into_iter().flat_map(|&index| &blocks[index]);
+                let running = all.filter(|&&(block, runs)| !block.insts().filter_map(Inst::as_call).any(|it| fails(it, runs)));
+                pending.extend(running.flat_map(|(block, _)| block.insts()).flat_map(|inst| inst.operands()));
+            }
+            (_, Some(global)) => pending.extend(global.initializer()),
+            _ => pending.extend(value.operands()),
+        }
+    }
+    used
 }

@@ -3,8 +3,9 @@
 use super::assumption::Assumption;
 use super::copying::{may_copy, may_copy_block};
 use crate::cost;
+use indexmap::IndexSet;
 use inlay_llvm::{Analysis, Block, Function, Inst, Loop, Opcode, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub fn edge_frequency<'m>(analysis: Analysis<'m>, from: Block<'m>, to: Block<'m>) -> f64 {
     let edges = from.successors().enumerate().filter(|&(_, successor)| successor == to);
@@ -52,6 +53,60 @@ impl<'m> Body<'m> {
     /// The cost of one iteration.
     pub fn time(&self) -> f64 {
         self.blocks.iter().map(|&block| self.share(block) * cost::block_time(block)).sum()
+    }
+
+    /// The blocks of the iterations that go round without meeting a rare block, if that leaves some out.
+    pub fn avoiding(&self, is_rare: impl Fn(Block<'m>) -> bool) -> Option<Vec<Block<'m>>> {
+        let mut common = self.header().reverse_postorder(|block| self.of.contains(block) && !is_rare(block));
+        let (candidates, mut going_round) = (FxHashSet::from_iter(common.iter().copied()), FxHashSet::default());
+        let mut pending = vec![self.header()];
+        while let Some(block) = pending.pop() {
+            let sources = block.predecessors().into_iter();
+            pending.extend(sources.filter(|from| candidates.contains(from) && going_round.insert(*from)));
+        }
+        common.retain(|block| going_round.contains(block));
+        (1..self.blocks.len()).contains(&common.len()).then_some(common)
+    }
+
+    /// The share of iterations that go from these blocks to others of the loop.
+    pub fn share_leaving(&self, common: &[Block<'m>]) -> f64 {
+        let edges: IndexSet<_> = common.iter().flat_map(|&from| from.successors().map(move |to| (from, to))).collect();
+        let leaving = edges.into_iter().filter(|(_, to)| self.of.contains(*to) && !common.contains(to));
+        let frequency: f64 = leaving.map(|(from, to)| edge_frequency(self.analysis, from, to)).sum();
+        frequency / self.analysis.frequency(self.header())
+    }
+
+    /// The size of those of these blocks that an iteration may still run after it has left them.
+    pub fn size_after_detours(&self, common: &[Block<'m>]) -> u32 {
+        let is_ahead = |block: Block<'m>| block != self.header() && self.of.contains(block);
+        let detours = self.blocks.iter().filter(|block| !common.contains(block));
+        let after: IndexSet<_> = detours.flat_map(|block| block.reverse_postorder(is_ahead)).collect();
+        cost::total_size(after.into_iter().filter(|block| common.contains(block)))
+    }
+
+    /// What an iteration through these blocks would save if the values `steady` were invariant.
+    pub fn time_computed_from(&self, common: &[Block<'m>], steady: impl IntoIterator<Item = Value<'m>>) -> f64 {
+        let (mut steady, mut time) = (FxHashSet::from_iter(steady), 0.0);
+        for inst in common.iter().flat_map(|block| block.insts()) {
+            let inputs: Vec<_> = match (inst.opcode(), inst.is_terminator()) {
+                (Opcode::Phi, _) => {
+                    let arriving = inst.incoming().into_iter().filter(|(_, from)| common.contains(from));
+                    let values: IndexSet<_> = arriving.map(|(value, _)| value).collect();
+                    values.iter().copied().filter(|_| values.len() == 1 && inst.block() != self.header()).collect()
+                }
+                (_, true) => inst.condition().into_iter().collect(),
+                _ if inst.may_read() || inst.may_write() => continue,
+                _ => inst.operands().collect(),
+            };
+            if inputs.iter().any(|it| steady.contains(it))
+                && inputs.iter().all(|&it| steady.contains(&it) || !self.of.defines(it))
+            {
+                steady.insert(inst.value());
+                // A value that is kept takes a register, which costs a little.
+                time += self.share(inst.block()) * (cost::time(inst) - 0.3).max(0.0);
+            }
+        }
+        time
     }
 
     /// Whether the loop may be copied, and new edges led into it.

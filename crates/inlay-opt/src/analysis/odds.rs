@@ -3,18 +3,36 @@
 //! Each way shows some cues, such as "allocates, then rejoins" or "a pointer equals null". Its score is the sum of
 //! their weights, and the scores of a branch's ways give their odds.
 
+mod updates;
+
 use super::call_graph;
 use super::library::{self, Purpose};
 use crate::cost;
 use inlay_llvm::{Analysis, Block, Call, Function, Inst, Module, Opcode, Predicate, Value};
 use rustc_hash::FxHashMap;
-use std::sync::LazyLock;
+use updates::Updates;
 
-static WEIGHTS: LazyLock<FxHashMap<&str, f64>> = LazyLock::new(|| {
-    let lines = include_str!("odds.txt").lines().filter(|line| !line.starts_with('#'));
-    let entry = |line: &'static str| line.rsplit_once(' ').and_then(|(cue, weight)| Some((cue, weight.parse().ok()?)));
-    lines.map(|line| entry(line).expect("a cue and its weight")).collect()
-});
+/// The weight of each cue, in log-odds.
+pub struct Weights(FxHashMap<String, f64>);
+
+impl Weights {
+    pub fn built_in() -> Self {
+        Self::parse(include_str!("odds.txt"))
+    }
+
+    pub fn parse(text: &str) -> Self {
+        let entry = |line: &str| line.rsplit_once(' ').and_then(|(cue, weight)| Some((cue.into(), weight.parse().ok()?)));
+        let lines = text.lines().filter(|line| !line.starts_with('#'));
+        Self(lines.map(|line| entry(line).expect("a cue and its weight")).collect())
+    }
+
+    /// The probability of each way.
+    pub fn probabilities(&self, ways: &[Vec<String>]) -> Vec<f64> {
+        let score = |cues: &Vec<String>| cues.iter().filter_map(|cue| self.0.get(cue)).sum::<f64>().exp();
+        let total: f64 = ways.iter().map(score).sum();
+        ways.iter().map(|cues| score(cues) / total).collect()
+    }
+}
 
 /// Kinds of work, as bits.
 type Deeds = u16;
@@ -52,11 +70,14 @@ const ALLOCATION_DEPTH: u32 = 3;
 pub struct Odds<'m> {
     sure: FxHashMap<Function<'m>, Deeds>,
     calls_to_allocation: FxHashMap<Function<'m>, u32>,
+    updates: Updates<'m>,
 }
 
 impl<'m> Odds<'m> {
     pub fn new(module: &'m Module) -> Self {
-        let mut odds = Self { sure: FxHashMap::default(), calls_to_allocation: FxHashMap::default() };
+        let functions = call_graph::callees_first(module);
+        let (sure, calls_to_allocation) = Default::default();
+        let mut odds = Self { sure, calls_to_allocation, updates: Updates::new(&functions) };
         for function in module.functions() {
             let deeds = match library::purpose(function) {
                 Some(Purpose::Allocate) => ALLOCATES,
@@ -68,7 +89,6 @@ impl<'m> Odds<'m> {
             odds.sure.insert(function, deeds);
             odds.calls_to_allocation.extend((deeds == ALLOCATES).then_some((function, 0)));
         }
-        let functions = call_graph::callees_first(module);
         // The second round is for cycles, whose members come in no useful order.
         for &function in functions.iter().chain(&functions) {
             let order = function.entry().reverse_postorder(|_| true);
@@ -115,19 +135,13 @@ impl<'m> Odds<'m> {
         let order = analysis.function.entry().reverse_postorder(|_| true);
         let loops = |block| if analysis.loop_headed_by(block).is_some() { LOOPS } else { 0 };
         let own = order.iter().map(|&block| (block, self.deeds_of(block) | loops(block))).collect();
-        let outlook = Outlook { analysis, sure: sure_deeds(&order, &own), near: near_deeds(analysis, &order, &own) };
+        let (sure, near) = (sure_deeds(&order, &own), near_deeds(analysis, &order, &own));
+        let outlook = Outlook { analysis, sure, near, beyond: beyond(analysis, &order, &own), updates: &self.updates };
         let branches = order.iter().map(|block| block.terminator()).filter(|it| it.condition().is_some());
         let ways =
             |branch: Inst<'m>| (0..branch.block().successors().len()).map(|way| outlook.cues(branch, way)).collect();
         branches.map(|branch| (branch, ways(branch))).collect()
     }
-}
-
-/// The probability of each way.
-pub fn probabilities(ways: &[Vec<String>]) -> Vec<f64> {
-    let score = |cues: &Vec<String>| cues.iter().filter_map(|cue| WEIGHTS.get(cue.as_str())).sum::<f64>().exp();
-    let total: f64 = ways.iter().map(score).sum();
-    ways.iter().map(|cues| score(cues) / total).collect()
 }
 
 /// What every path from each block does before the function ends. A path that fails is no exception to anything.
@@ -161,13 +175,31 @@ fn near_deeds<'m>(
     near
 }
 
-struct Outlook<'m> {
+/// What may be done in the code that only each block leads to, and the size of that code. Failures do not count.
+fn beyond<'m>(
+    analysis: Analysis<'m>,
+    order: &[Block<'m>],
+    own: &FxHashMap<Block<'m>, Deeds>,
+) -> FxHashMap<Block<'m>, (Deeds, u32)> {
+    let mut beyond: FxHashMap<_, _> = order.iter().map(|&it| (it, (own[&it], cost::block_size(it)))).collect();
+    for &block in order.iter().rev().filter(|block| own[block] & FAILS == 0) {
+        let (deeds, size) = beyond[&block];
+        if let Some(above) = analysis.immediate_dominator(block).and_then(|above| beyond.get_mut(&above)) {
+            *above = (above.0 | deeds, above.1 + size);
+        }
+    }
+    beyond
+}
+
+struct Outlook<'a, 'm> {
+    updates: &'a Updates<'m>,
+    beyond: FxHashMap<Block<'m>, (Deeds, u32)>,
     analysis: Analysis<'m>,
     sure: FxHashMap<Block<'m>, Deeds>,
     near: FxHashMap<Block<'m>, Deeds>,
 }
 
-impl<'m> Outlook<'m> {
+impl<'m> Outlook<'_, 'm> {
     fn cues(&self, branch: Inst<'m>, way: usize) -> Vec<String> {
         let (block, analysis) = (branch.block(), self.analysis);
         let next = block.successor(way);
@@ -183,6 +215,16 @@ impl<'m> Outlook<'m> {
             let shape = if is_optional { "detour" } else { "way" };
             cues.push(shape.into());
             cues.extend(named(self.near[&next]).map(|deed| format!("{shape} {deed}")));
+            let (deeds, size) = self.beyond[&next];
+            cues.extend(named(deeds & !self.near[&next]).map(|deed| format!("{shape} perhaps {deed}")));
+            let length = match size {
+                0..=3 => "tiny",
+                4..=15 => "short",
+                16..=63 => "long",
+                _ => "huge",
+            };
+            cues.push(format!("{shape} is {length}"));
+            cues.extend(self.updates.down(analysis, branch, next).map(|update| format!("{shape} {update}")));
         }
         if let Some(around) = analysis.loop_of(block) {
             let is_latch = block.successors().any(|other| other == around.header());
@@ -200,7 +242,12 @@ impl<'m> Outlook<'m> {
             cues.extend([format!("returns {result}"), format!("returns {place}")]);
         }
         match branch.opcode() {
-            Opcode::Switch => cues.extend((way == 0).then(|| "default".into())),
+            Opcode::Switch if way > 0 => {}
+            Opcode::Switch => {
+                let goes_on = analysis.loop_of(block).is_some_and(|around| around.contains(next));
+                let is_trivial = !is_private || self.beyond[&next].1 <= 6 && self.beyond[&next].0 & CALLS == 0;
+                cues.push(if goes_on && is_trivial { "default skips" } else { "default" }.into());
+            }
             _ => test_cues(branch.condition().expect("a conditional branch"), way == 0, &mut cues),
         }
         cues

@@ -51,6 +51,8 @@ struct Run {
     limit: ValueId,
     room: i64,
     has_fixed_limit: bool,
+    /// Each rounding whose result is known, as another value plus a constant.
+    roundings: Vec<(InstId, ValueId, i64)>,
 }
 
 fn find<'m>(analysis: Analysis<'m>, first: Block<'m>) -> Option<Run> {
@@ -80,7 +82,11 @@ fn find<'m>(analysis: Analysis<'m>, first: Block<'m>) -> Option<Run> {
         block = next;
     }
     let (cursor, limit) = compared.filter(|_| tests.len() > 1)?;
+    let rounds = |inst: &Inst<'m>| matches!(inst.opcode(), Opcode::And | Opcode::Or);
+    let sums = blocks[..kept].iter().flat_map(|it| it.insts()).filter(rounds).map(|it| (it, path.sum(it.value())));
+    let known = sums.filter(|&(_, (base, _))| base == cursor).filter(|(inst, _)| inst.value() != cursor);
     Some(Run {
+        roundings: known.map(|(inst, (base, added))| (inst.id(), base.id(), added)).collect(),
         blocks: blocks[..kept].iter().map(|block| block.id()).collect(),
         tests,
         cursor: cursor.id(),
@@ -148,7 +154,9 @@ impl<'m> Path<'m> {
     /// Whether this side of an equality is the cursor: something is added to it, or has been.
     fn moves(&self, value: Value<'m>) -> bool {
         let advances = |user: Value<'m>| self.sum(user).1 > 0;
-        self.sum(value).1 > 0 || (!value.is_constant() && value.users().into_iter().any(advances))
+        let is_advanced = |value: Value<'m>| value.users().into_iter().any(advances);
+        let joins = || value.users().into_iter().filter(|it| it.as_inst().is_some_and(|it| it.opcode() == Opcode::Phi));
+        self.sum(value).1 > 0 || (!value.is_constant() && (is_advanced(value) || joins().any(is_advanced)))
     }
 
     /// The value as another plus a constant.
@@ -210,4 +218,8 @@ fn apply<'e>(edit: &Editor<'e>, run: &Run) {
     let test: Inst = builder.branch(builder.compare(Predicate::Ult, cursor, last), copy.block(original), original);
     edit.set_weights(test, &if run.has_fixed_limit { LIKELY.to_vec() } else { weights(&[0.95, 0.05]) });
     edit.merge_duplicates(&[&copy]);
+    for (rounding, base, added) in &run.roundings {
+        let (rounding, base) = (copy.inst(edit.get(rounding)), edit.get(base));
+        edit.replace(rounding, edit.before(rounding).binary(Opcode::Add, base, base.ty().integer(*added)));
+    }
 }

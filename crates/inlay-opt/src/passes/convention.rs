@@ -5,6 +5,9 @@
 //! for neither. The callee keeps its convention and its address. It must not unwind, because the unwinder does not
 //! restore the extra registers.
 
+pub mod results;
+pub mod unused;
+
 use crate::analysis::call_graph::Cycles;
 use crate::context::{Bargain, Context};
 use crate::cost;

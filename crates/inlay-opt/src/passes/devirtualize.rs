@@ -6,9 +6,11 @@
 //! The targets are only guesses. Any other, such as a class that `dlopen` brought in, takes the original call. Where a
 //! loop cannot change the pointer, the tests go ahead of it and each target gets a copy of the loop.
 
+mod runs;
+
 use super::unswitch;
 use crate::analysis::loops::Body;
-use crate::analysis::targets::Guesses;
+use crate::analysis::targets::{self, Guesses};
 use crate::context::{Bargain, Context};
 use crate::cost;
 use crate::rewrite::weights;
@@ -39,8 +41,14 @@ pub fn run(module: &mut Module, cx: &mut Context) {
             unswitch::apply(module, &plan);
             cx.done(&caller, site, plan.bargain, rewrite);
         } else if let Some(bargain) = plan_in_place(cx, found, &functions, &site) {
-            test_in_place(module, &call, &targets);
-            cx.done(&caller, site, bargain, rewrite);
+            let is_complete = targets::all_of(module, found).is_some_and(|all| all.iter().all(|it| functions.contains(it)));
+            let batching = runs::decide(module, cx, found, &functions, &site);
+            let tests = test_in_place(module, &call, &targets, is_complete);
+            cx.done(&caller, site.clone(), bargain, rewrite);
+            if let Some(bargain) = batching {
+                runs::apply(module, &tests);
+                cx.done(&caller, site, bargain, Rewrite::Batched { targets: tests.len() as u32 });
+            }
         }
     }
 }
@@ -57,9 +65,8 @@ fn find(module: &Module, cx: &Context) -> Vec<(InstId, Vec<FunctionId>, Site)> {
                 .retain(|&it| call.could_call(it) && !it.is_interposable() && !it.has("noreturn") && !it.has("cold"));
             // A library need not export the methods in its classes' tables.
             targets.retain(|it| it.has_body() || !is_in_class_table(it.value()));
-            if cx.hotness.is_measured() {
-                targets.retain(|&target| cx.hotness.entries(target) >= site.count * UNKNOWN);
-            }
+            let least = if cx.hotness.is_measured() { site.count * UNKNOWN } else { f64::MIN_POSITIVE };
+            targets.retain(|&target| cx.hotness.entries(target) >= least || !target.has_body());
             targets.sort_by(|&a, &b| cx.hotness.entries(b).total_cmp(&cx.hotness.entries(a)));
             if (1..=MOST_TARGETS_AHEAD).contains(&targets.len()) {
                 found.push((call.inst().id(), targets.into_iter().map(Function::id).collect(), site));
@@ -118,13 +125,21 @@ fn plan_in_place(cx: &Context, call: Call, targets: &[Function], site: &Site) ->
     cx.weigh(Bargain { added, gain: site.count * (saving(call, targets) - tests) }).ok()
 }
 
-fn test_in_place(module: &mut Module, call: &InstId, targets: &Vec<FunctionId>) {
+/// Gives the branches to the direct calls. If the targets are complete, the original call is left unreachable.
+fn test_in_place(module: &mut Module, call: &InstId, targets: &Vec<FunctionId>, is_complete: bool) -> Vec<InstId> {
     module.edit(|edit| {
         let call = edit.get(call).as_call().expect("a call");
         let each = (1.0 - UNKNOWN) / targets.len() as f64;
+        let mut tests = Vec::new();
         for (index, target) in edit.get(targets).into_iter().enumerate() {
             let test = edit.guess_target(call, target).block().only_predecessor().expect("the test").terminator();
             edit.set_weights(test, &weights(&[each, 1.0 - each * (index + 1) as f64]));
+            tests.push(test.id());
         }
-    });
+        if is_complete {
+            // A store through poison is how LLVM marks a place as unreachable without changing the edges.
+            edit.before(call.inst()).store(edit.boolean(true), edit.pointer_type().poison());
+        }
+        tests
+    })
 }

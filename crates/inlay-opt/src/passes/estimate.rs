@@ -3,18 +3,22 @@
 //! Inlay's estimate of hotness reads them back, and so do LLVM's inliner, register allocator and block layout. They
 //! only decide what pays, never what the program does.
 
-use crate::analysis::odds::{self, Odds};
+use crate::analysis::odds::{Odds, Weights};
 use crate::context::Context;
 use crate::rewrite::weights;
-use inlay_llvm::Module;
+use inlay_llvm::{InstId, Module};
 
 /// LLVM has proof that a way this unlikely fails, or the source has said so.
 const ALREADY_RARE: f64 = 0.002;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
-    if module.definitions().any(|function| function.entry_count().is_some()) {
-        return;
+    if module.definitions().all(|function| function.entry_count().is_none()) {
+        weigh(module, cx, &std::env::var("K_ODDS").map_or(Weights::built_in(), |it| Weights::parse(&std::fs::read_to_string(it).unwrap())));
     }
+}
+
+/// Gives the branches that it weighed, with the cues of their ways.
+pub fn weigh(module: &mut Module, cx: &Context, model: &Weights) -> Vec<(InstId, Vec<Vec<String>>)> {
     let odds = Odds::new(module);
     let (mut branches, mut failing) = (Vec::new(), Vec::new());
     for function in module.definitions().filter(|&function| cx.may_edit(function)) {
@@ -22,7 +26,7 @@ pub fn run(module: &mut Module, cx: &mut Context) {
         for (branch, ways) in odds.cues(analysis).into_iter().filter(|(branch, _)| !branch.has_weights()) {
             let known = (0..ways.len()).map(|way| analysis.edge_probability(branch.block(), way));
             if ways.len() > 2 || (ways.len() == 2 && known.fold(1.0, f64::min) > ALREADY_RARE) {
-                branches.push((branch.id(), weights(&odds::probabilities(&ways))));
+                branches.push((branch.id(), ways));
             }
         }
         // A function that loops may do all the program's work before it exits.
@@ -30,7 +34,34 @@ pub fn run(module: &mut Module, cx: &mut Context) {
         failing.extend((is_plain && odds.surely_fails(function) && !function.has("noreturn")).then(|| function.id()));
     }
     module.edit(|edit| {
-        branches.iter().for_each(|(branch, weights)| edit.set_weights(edit.get(branch), weights));
+        for (branch, ways) in &branches {
+            edit.set_weights(edit.get(branch), &weights(&model.probabilities(ways)));
+        }
         edit.get(&failing).into_iter().for_each(|function| edit.add_attribute(function, "cold"));
     });
+    branches
+}
+
+/// LLVM takes the weights of a loop's latch for its measured trip count, and would vectorize and unroll for that.
+pub fn withdraw_guesses(module: &mut Module, cx: &mut Context) {
+    if cx.hotness.is_measured() {
+        return;
+    }
+    let mut guesses = Vec::new();
+    let sure = crate::context::knob("SURE", 0.0);
+    for function in module.definitions().filter(|&function| cx.may_edit(function)) {
+        let analysis = module.analyze(function);
+        for block in function.blocks().filter(|it| it.successors().len() == 2 && it.terminator().has_weights()) {
+            let least = analysis.edge_probability(block, 0).min(analysis.edge_probability(block, 1));
+            let is_latch = analysis.loop_of(block).is_some_and(|around| {
+                around.is_innermost()
+                    && block.successors().any(|next| next == around.header())
+                    && block.successors().any(|next| !around.contains(next))
+            });
+            if least > ALREADY_RARE && (is_latch || 1.0 - least < sure) {
+                guesses.push(block.terminator().id());
+            }
+        }
+    }
+    module.edit(|edit| edit.get(&guesses).into_iter().for_each(|branch| edit.remove_weights(branch)));
 }

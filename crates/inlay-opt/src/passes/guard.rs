@@ -16,20 +16,20 @@
 //! A cell's stores stay in the loop, unless everything that could see them is ruled out the same way. Then they are
 //! made on the way out, and only if the old loop would have made one.
 
+pub mod isolate;
 mod tests_needed;
 
 use super::{values, visit};
-use crate::analysis::cells::{Cell, Presence, Survey};
-use crate::analysis::loops::{Body, edge_frequency};
+use crate::analysis::cells::{Presence, Survey};
+use crate::analysis::loops::Body;
 use crate::analysis::{effects, reach};
 use crate::context::{Bargain, Context};
 use crate::cost;
 use crate::rewrite::registers::{self, CellRequest, Request};
 use crate::site::{Site, span_of};
 use indexmap::IndexSet;
-use inlay_llvm::{Block, BlockId, FunctionId, Inst, InstId, Module, Opcode};
+use inlay_llvm::{Block, BlockId, FunctionId, Inst, InstId, Module};
 use inlay_report::{Reason, Rewrite};
-use rustc_hash::FxHashSet;
 
 /// A larger loop has no registers to spare.
 const LARGEST_LOOP: u32 = 500;
@@ -113,30 +113,12 @@ fn find(module: &Module, cx: &mut Context, header: &BlockId, unwanted: &Vec<Inst
     None
 }
 
-/// The blocks of an iteration that takes no rare path, if there are such paths.
+/// The blocks of an iteration that takes no rare path with a call, if there are such paths.
 fn common_blocks<'m>(body: &Body<'m>) -> Option<Vec<Block<'m>>> {
-    let header = body.header();
     let is_obstacle = |inst| cost::is_real_call(inst) || effects::synchronizes(inst);
-    let is_rare = |block: Block<'m>| body.share(block) <= RARE && block.insts().any(is_obstacle);
-    let mut common = header.reverse_postorder(|block| body.of.contains(block) && !is_rare(block));
-    let (candidates, mut going_round) = (FxHashSet::from_iter(common.iter().copied()), FxHashSet::default());
-    let mut pending = vec![header];
-    while let Some(block) = pending.pop() {
-        pending.extend(
-            block.predecessors().into_iter().filter(|from| candidates.contains(from) && going_round.insert(*from)),
-        );
-    }
-    common.retain(|block| going_round.contains(block));
-    let is_useful = (1..body.blocks.len()).contains(&common.len())
-        && cost::total_size(common.iter().copied()) <= LARGEST_LOOP
-        && rare_share(body, &common) <= 1.0 - COMMON;
-    is_useful.then_some(common)
-}
-
-fn rare_share<'m>(body: &Body<'m>, common: &[Block<'m>]) -> f64 {
-    let edges: IndexSet<_> = common.iter().flat_map(|&from| from.successors().map(move |to| (from, to))).collect();
-    let rare = edges.into_iter().filter(|(_, to)| body.of.contains(*to) && !common.contains(to));
-    rare.map(|(from, to)| edge_frequency(body.analysis, from, to)).sum::<f64>() / body.analysis.frequency(body.header())
+    let common = body.avoiding(|block| body.share(block) <= RARE && block.insts().any(is_obstacle))?;
+    (cost::total_size(common.iter().copied()) <= LARGEST_LOOP && body.share_leaving(&common) <= 1.0 - COMMON)
+        .then_some(common)
 }
 
 /// Users can do something about a value that the loop keeps reading only to test it.
@@ -162,6 +144,10 @@ fn plan<'m>(cx: &Context, body: &Body<'m>, site: Site, common: &[Block<'m>], sur
     let could_vectorize = common.len() == body.blocks.len() && body.could_vectorize(common);
     // Across a call a value needs one of the few saved registers, or a stack slot that is no better than the cell.
     let has_calls = insts().any(|inst| cost::is_real_call(inst) && body.share(inst.block()) > RARE);
+    let register_worth = if has_calls { 0.4 } else { 1.0 };
+    let steady: Vec<_> = survey.cells.iter().filter(|cell| !cell.is_written()).collect();
+    let steady_loads = steady.iter().flat_map(|cell| cell.loads()).map(Inst::value);
+    let steady_saving = body.time_computed_from(common, steady_loads) / steady.len().max(1) as f64;
     let (mut writers, mut readers, mut cells, mut requests) =
         (IndexSet::new(), IndexSet::new(), Vec::new(), Vec::new());
     for cell in &survey.cells {
@@ -176,7 +162,8 @@ fn plan<'m>(cx: &Context, body: &Body<'m>, site: Site, common: &[Block<'m>], sur
         cells.push(CellPlan {
             size: cell.size,
             first_load: cell.loads().find(|load| body.share(load.block()) >= 0.1).expect("a cell has a load").id(),
-            load_saving: loads * load_cost(survey, cell) * if has_calls { 0.4 } else { 1.0 },
+            // A load of what the last iteration stored also waits for that store.
+            load_saving: if cell.is_written() { loads * 2.5 } else { loads * 0.8 + steady_saving } * register_worth,
             store_saving: if may_defer { stores } else { 0.0 },
             writers: cell.writers.iter().map(|&writer| writers.insert_full(writer).0).collect(),
             readers: deferred_readers.map(|&reader| readers.insert_full(reader).0).collect(),
@@ -193,18 +180,15 @@ fn plan<'m>(cx: &Context, body: &Body<'m>, site: Site, common: &[Block<'m>], sur
         });
     }
 
-    let is_after_rare = |block: Block<'m>| block != body.header() && body.of.contains(block);
-    let rare = body.blocks.iter().filter(|block| !common.contains(block));
-    let after_rare: IndexSet<_> = rare.flat_map(|block| block.reverse_postorder(is_after_rare)).collect();
     let ids = |blocks: &[Block]| blocks.iter().map(|block| block.id()).collect();
     Plan {
         site,
         cells,
         writer_shares: writers.iter().map(|writer| body.share(writer.block())).collect(),
-        entries: 1.0 / cx.trips(body.analysis, body.of) + rare_share(body, common),
+        entries: 1.0 / cx.trips(body.analysis, body.of) + body.share_leaving(common),
         time: body.time(),
         size: cost::total_size(common.iter().copied()),
-        size_after_rare: cost::total_size(after_rare.into_iter().filter(|block| common.contains(block))),
+        size_after_rare: body.size_after_detours(common),
         could_vectorize,
         request: Request {
             blocks: ids(&body.blocks),
@@ -214,14 +198,6 @@ fn plan<'m>(cx: &Context, body: &Body<'m>, site: Site, common: &[Block<'m>], sur
             readers: readers.into_iter().map(Inst::id).collect(),
         },
     }
-}
-
-/// A load of what the last iteration stored also waits for that store. A steady one takes its uses with it.
-fn load_cost<'m>(survey: &Survey<'_, 'm>, cell: &Cell<'m>) -> f64 {
-    let users = cell.loads().flat_map(|load| load.users());
-    let steady =
-        users.filter(|&user| user.as_inst().is_some_and(|it| it.opcode() != Opcode::Load) && survey.is_steady(user));
-    if cell.is_written() { 2.5 } else { 0.8 + steady.take(2).count() as f64 * 0.7 }
 }
 
 impl Plan {

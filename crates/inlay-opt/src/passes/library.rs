@@ -31,6 +31,11 @@ const LONGEST: i64 = 16;
 const FIRST_CHARACTERS: i64 = 4;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
+    if crate::context::knob("NOPLT", 0.0) > 0.0 {
+        let ids: Vec<_> = module.functions().filter(|it| !it.has_body() && !it.name().starts_with("llvm.")).map(|it| it.id()).collect();
+        module.edit(|edit| edit.get(&ids).into_iter().for_each(|it| edit.add_attribute(it, "nonlazybind")));
+        module.set_flag("RtLibUseGOT", 1);
+    }
     let mut sites = Vec::new();
     for function in module.get(&cx.functions(module)).into_iter().filter(|it| it.property("no-builtins").is_none()) {
         for (call, (name, kind)) in function.calls().filter_map(|call| Some((call, classify(module, call)?))) {

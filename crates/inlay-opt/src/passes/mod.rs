@@ -3,6 +3,7 @@
 pub mod attributes;
 pub mod capacity;
 pub mod convention;
+pub mod cursor;
 pub mod devirtualize;
 pub mod effects;
 pub mod estimate;

@@ -21,7 +21,7 @@ use inlay_report::Rewrite;
 
 /// A function is inlined into itself while it stays this small, and at most so often.
 const LARGEST_DEEPENED: u32 = 220;
-const MOST_LEVELS: u32 = 4;
+const MOST_LEVELS: u32 = 3;
 
 /// A function that does more in each call spends little of its time on calling.
 const MOST_WORK: f64 = 90.0;

@@ -8,6 +8,7 @@
 //! the range of addresses that were read. A math function is reused while `errno` is sure to be as it left it, or else
 //! only if it left `errno` alone.
 
+pub mod division;
 mod memo;
 
 use super::visit;
@@ -85,8 +86,6 @@ struct Candidate<'m> {
     /// How often it starts in one iteration, and what it then costs.
     share: f64,
     time: f64,
-    /// Noting the addresses that it reads would not cost it its vectors.
-    is_scalar: bool,
 }
 
 impl<'m> Candidate<'m> {
@@ -107,7 +106,6 @@ impl<'m> Candidate<'m> {
                     work: Work::Call(anchor.id()),
                     share,
                     time,
-                    is_scalar: true,
                 })
             });
         }
@@ -130,7 +128,6 @@ impl<'m> Candidate<'m> {
             work: Work::Loop(inner.blocks.iter().map(|block| block.id()).collect()),
             share: edge_frequency(analysis, entry, inner.header()) / analysis.frequency(body.header()),
             time: inner.time() * cx.trips(analysis, inner.of),
-            is_scalar: !inner.could_vectorize(&inner.blocks) || analysis.evolution().most_backedges(inner.of).is_none(),
         })
     }
 
@@ -150,7 +147,7 @@ impl<'m> Candidate<'m> {
         };
         let can_watch = match self.work {
             Work::Call(_) => self.insts[0].as_call().is_some_and(|call| is_strlen(module, call)),
-            Work::Loop(_) => self.is_scalar && readers.iter().all(|reader| reader.plain_access().is_some()),
+            Work::Loop(_) => readers.iter().all(|reader| reader.plain_access().is_some()),
         };
         // A store into the very object that a loop reads would fail its test each time.
         let is_worth_testing = |inst: Inst<'m>| {
@@ -172,7 +169,9 @@ impl<'m> Candidate<'m> {
                 _ => Reason::CallMayChange { call: at },
             });
         }
-        let first_runs = runs(&clearing) + 1.0 / cx.trips(body.analysis, body.of);
+        // Noting the addresses that it reads makes the work slower.
+        let slowdown = if tested.is_empty() { 1.0 } else { 2.0 };
+        let first_runs = (runs(&clearing) + 1.0 / cx.trips(body.analysis, body.of)) * slowdown;
         let saving = (self.share - first_runs) * self.time - self.share * 2.0 - runs(&tested) * TEST_TIME * 2.0;
         let added = 4 + tested.len() as u32 * TEST_TIME as u32;
         let bargain = cx.weigh(Bargain { added, gain: saving * cx.count(body.analysis, body.header()) })?;
@@ -196,7 +195,8 @@ fn may_change<'m>(body: &Body<'m>, writer: Inst<'m>, reader: Inst<'m>) -> bool {
 }
 
 fn is_math(module: &Module, call: Call) -> bool {
-    call.callee().is_some_and(library::is_math) && module.is_library_call(call) && !library::uses_float_modes(module)
+    let is_library = module.is_library_call(call) || call.has_property(super::unfuse::PINNED);
+    call.callee().is_some_and(library::is_math) && is_library && !library::uses_float_modes(module)
 }
 
 fn is_strlen(module: &Module, call: Call) -> bool {

@@ -67,16 +67,17 @@ pub fn run(module: &mut Module, cx: &mut Context) {
 
 fn find<'m>(module: &'m Module, cx: &Context, function: Function<'m>) -> Option<(FunctionId, Head, Bargain)> {
     let entries = cx.hotness.entries(function);
-    if !cx.is_warm(entries) || ["noinline", "alwaysinline", "cold"].iter().any(|attribute| function.has(attribute)) {
+    if !cx.is_warm(entries) || ["alwaysinline", "cold"].iter().any(|attribute| function.has(attribute)) {
         return None;
     }
     let head = Head::find(module.analyze(function))?;
-    if head.moved < SMALLEST_REST && !call_graph::calls_itself(function) && !cx.settings.stress {
+    let stays_a_call = function.has("noinline") || call_graph::calls_itself(function);
+    if head.moved < SMALLEST_REST && !stays_a_call && !cx.settings.stress {
         return None;
     }
     // LLVM often moves the saves off a lone early exit by itself.
     let saves = cost::register_saves(function) * if head.blocks.len() > 2 { 0.8 } else { 0.4 };
-    let calls = function.callers().first().map_or(0.0, |&call| cost::call_overhead(call) * 0.5);
+    let calls = function.callers().first().filter(|_| !function.has("noinline")).map_or(0.0, |&call| cost::call_overhead(call) * 0.5);
     let gain = entries * (head.probability * (saves + calls) - (1.0 - head.probability) * head.detour);
     let bargain = Bargain { added: head.copied + 4, gain };
     Some((function.id(), head, bargain))

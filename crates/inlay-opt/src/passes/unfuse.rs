@@ -1,9 +1,12 @@
-//! Splits `llvm.fmuladd` where the processor has no fused multiply-add.
+//! Pins down the floating-point operations that LLVM would round differently once their operands are constants.
 //!
-//! The machine code rounds twice there, but LLVM folds a constant `fmuladd` with one rounding. A rewrite that exposes
-//! constants would change the result, so this runs ahead of them all.
+//! `llvm.fmuladd` becomes what the machine code does: two operations, or a fused one. `pow` stays a call of the library,
+//! which need not round `pow(x, 2.0)` as `x * x`. Many rewrites expose constants, so this runs ahead of them all.
 
 use inlay_llvm::{Call, Function, Module, Opcode};
+
+/// Marks a call that is to the library's function, though LLVM must not know it.
+pub const PINNED: &str = "inlay-pinned";
 
 pub fn run(module: &mut Module) {
     let is_x86 = module.target_triple().starts_with("x86_64");
@@ -11,16 +14,30 @@ pub fn run(module: &mut Module) {
         let is_long_double = !call.ty().is_vector() && module.size_of(call.ty()).is_some_and(|bytes| bytes > 8);
         is_long_double || (is_x86 && !has_feature(call.function(), "fma") && !has_feature(call.function(), "fma4"))
     };
-    let calls = module.definitions().flat_map(Function::calls);
-    let fused = calls.filter(|call| call.intrinsic() == Some("fmuladd")).filter(rounds_twice);
-    let fused: Vec<_> = fused.map(|call| call.inst().id()).collect();
+    let calls = || module.definitions().flat_map(Function::calls);
+    let (split, fused): (Vec<_>, Vec<_>) = calls().filter(|call| call.intrinsic() == Some("fmuladd")).partition(rounds_twice);
+    let is_open_power = |call: &Call| {
+        let is_power = |callee: Function| !callee.has_body() && ["pow", "powf", "powl"].contains(&callee.name().as_str());
+        call.callee().is_some_and(is_power) && module.is_library_call(*call) && !call.operand(1).is_constant()
+    };
+    let ids = |calls: Vec<Call>| calls.into_iter().map(|call| call.inst().id()).collect::<Vec<_>>();
+    let fused = fused.into_iter().filter(|call| !call.may_reassociate()).collect();
+    let (split, fused, powers) = (ids(split), ids(fused), ids(calls().filter(is_open_power).collect()));
     module.edit(|edit| {
-        for call in edit.get(&fused) {
+        for call in edit.get(&split) {
             let builder = edit.before(call);
             let product = builder.binary(Opcode::FMul, call.operand(0), call.operand(1));
             let sum = builder.binary(Opcode::FAdd, product, call.operand(2));
             [product, sum].into_iter().filter_map(|it| it.as_inst()).for_each(|inst| edit.copy_flags(inst, call));
             edit.replace(call, sum);
+        }
+        for call in edit.get(&fused) {
+            let operands: Vec<_> = call.operands().take(3).collect();
+            edit.replace(call, edit.before(call).intrinsic("llvm.fma", &[call.ty()], &operands));
+        }
+        for call in edit.get(&powers).into_iter().filter_map(|inst| inst.as_call()) {
+            edit.add_call_attribute(call, "nobuiltin");
+            edit.set_call_property(call, PINNED, "");
         }
     });
 }

@@ -26,6 +26,12 @@ pub struct Request {
 }
 
 impl Request {
+    /// Makes the iterations through `common` an inner loop, and no more.
+    pub fn without_cells(blocks: &[Block], common: &[Block]) -> Self {
+        let ids = |blocks: &[Block]| blocks.iter().map(|block| block.id()).collect();
+        Self { blocks: ids(blocks), common: ids(common), cells: Vec::new(), writers: Vec::new(), readers: Vec::new() }
+    }
+
     pub fn awaits(&self) -> bool {
         self.cells.iter().any(|cell| matches!(cell.presence, Presence::Awaited))
     }

@@ -1,0 +1,59 @@
+//! Shows the optimizer the bodies of `std::string`, which libstdc++ declares `extern template`.
+//!
+//! They are compiled once, from the user's own headers, and offered to the link as a library ahead of libstdc++. They
+//! are hidden, so the program keeps only those that it calls and exports none.
+
+use crate::cache::Unpacked;
+use crate::process;
+use crate::response::joined;
+use crate::toolchain::Toolchain;
+use anyhow::Result;
+use std::ffi::OsString;
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+const SOURCE: &str = "#include <bits/c++config.h>
+#undef _GLIBCXX_VISIBILITY
+#define _GLIBCXX_VISIBILITY(kind)
+#include <string>
+template class std::basic_string<char>;
+";
+
+/// A module without the last flag would turn control-flow protection off for the whole program.
+const FLAGS: [&str; 6] = ["-std=c++17", "-O3", "-fPIC", "-fvisibility=hidden", "-flto=thin", "-fcf-protection=full"];
+
+/// The link's arguments with the bodies added, if it is for x86-64 and uses the libstdc++ that clang finds by default.
+pub fn add(args: &[OsString], toolchain: &Toolchain, cache: &Unpacked, scratch: &Path) -> Result<Vec<OsString>> {
+    let mut args = args.to_vec();
+    let Some(at) = args.iter().position(|arg| arg == "-lstdc++") else { return Ok(args) };
+    if !args.iter().any(|arg| arg == "elf_x86_64") {
+        return Ok(args);
+    }
+    let library = PathBuf::from(process::read(Command::new(&toolchain.clang).arg("-print-file-name=libstdc++.so"))?);
+    let searched = args.iter().filter_map(|arg| arg.to_str()?.strip_prefix("-L")).map(Path::new);
+    let linked = searched.filter_map(|folder| fs::metadata(folder.join("libstdc++.so")).ok()).next();
+    let identity = |file: fs::Metadata| format!("{}-{}", file.ino(), file.mtime());
+    let Some(version) = linked.map(identity).filter(|it| fs::metadata(&library).map(identity).is_ok_and(|own| own == *it))
+    else {
+        return Ok(args);
+    };
+
+    let object = cache.folder.join(format!("string-{version}.o"));
+    // Without headers, or with a read-only cache, the link goes on with the library's own code.
+    if object.exists() || compile(toolchain, cache, scratch, &object).is_ok() {
+        args.splice(at..at, ["--start-lib".into(), object.into(), "--end-lib".into()]);
+    }
+    Ok(args)
+}
+
+fn compile(toolchain: &Toolchain, cache: &Unpacked, scratch: &Path, object: &Path) -> Result<()> {
+    let (source, draft) = (scratch.join("string.cpp"), tempfile::NamedTempFile::new_in(&cache.folder)?);
+    fs::write(&source, SOURCE)?;
+    let mut clang = Command::new(&toolchain.clang);
+    clang.args(FLAGS).arg(joined("-fpass-plugin=", cache.plugin())).current_dir(scratch);
+    process::read(clang.args(["-c", "string.cpp", "-o"]).arg(draft.path()))?;
+    draft.persist(object)?;
+    Ok(())
+}

@@ -1,0 +1,4 @@
+//! Loops that walk over text.
+
+pub mod distance;
+pub mod stride;
