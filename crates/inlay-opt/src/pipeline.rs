@@ -36,9 +36,12 @@ const STEPS: &[Step] = &[
     Run(Pass::Split, split::run, 5, tidy::folds),
     Always("signatures", |module, _| tidy::signatures(module)),
     Run(Pass::Inline, inline::run, 35, tidy::folds),
+    // Inlining has made some mutual recursion direct.
+    Run(Pass::Recursion, recursion::make_loops, 0, tidy::folds),
     Run(Pass::Recursion, recursion::deepen, 5, tidy::folds),
     Always("signatures", |module, _| tidy::signatures(module)),
     Weigh,
+    Run(Pass::Library, library::characters::run, 1, tidy::folds),
     Always("loop shapes", shape_loops),
     Run(Pass::Effects, effects::run, 0, tidy::loops),
     Run(Pass::Cursor, cursor::distance::run, 0, tidy::loops),

@@ -124,7 +124,8 @@ impl<'a, 'm> Survey<'a, 'm> {
 
     fn accept(&mut self, cell: Cell<'m>) {
         if !cell.is_written() {
-            self.steady.extend(cell.loads().map(|load| (load.value(), cell.accesses[0].value())));
+            let first_like = |load: Inst<'m>| cell.loads().find(|first| first.ty() == load.ty()).unwrap_or(load);
+            self.steady.extend(cell.loads().map(|load| (load.value(), first_like(load).value())));
         }
         self.cells.push(cell);
     }
@@ -143,7 +144,10 @@ impl<'a, 'm> Survey<'a, 'm> {
         let module = self.body.analysis.module;
         let size = module.size_of(load.ty()).expect("a scalar has a size") as i64;
         let is_access = |inst: &Inst<'m>| {
-            inst.plain_access().is_some_and(|(address, ty)| ty == load.ty() && self.place(address) == (base, offset))
+            // `memcpy` of a pointer leaves an integer access.
+            let is_word = |ty: Type<'m>| size == 8 && (ty.is_pointer() || ty.integer_bits() == Some(64));
+            let fits = |ty| ty == load.ty() || (is_word(ty) && is_word(load.ty()) && module.pointer_size() == 8);
+            inst.plain_access().is_some_and(|(address, ty)| fits(ty) && self.place(address) == (base, offset))
         };
         let (accesses, others): (Vec<_>, Vec<_>) = self.common.iter().copied().partition(is_access);
         let (presence, writers, readers) = (Presence::Awaited, Vec::new(), Some(Vec::new()));

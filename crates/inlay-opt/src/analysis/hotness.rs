@@ -70,13 +70,15 @@ impl Hotness {
         }
         work.sort_by(|a, b| b.0.total_cmp(&a.0));
         hotness.total = work.iter().map(|(count, time)| count * time).sum::<f64>().max(1.0);
+        // What runs once is not warm, unless a row of guesses in `main` has scaled everything down.
+        let least = work.first().filter(|_| !is_measured).map_or(2.0, |&(most, _)| f64::min(2.0, most / 100.0));
         let threshold = |share: f64| {
             let mut rest = share * hotness.total;
             let is_last = |&&(count, time): &&(f64, f64)| {
                 rest -= count * time;
                 rest <= 0.0
             };
-            work.iter().find(is_last).map_or(0.0, |&(count, _)| count).max(2.0)
+            work.iter().find(is_last).map_or(0.0, |&(count, _)| count).max(least)
         };
         (hotness.hot, hotness.warm) = (threshold(HOT_SHARE), threshold(WARM_SHARE));
         hotness
@@ -182,7 +184,9 @@ fn estimate_entries<'m>(module: &'m Module, functions: &[Function<'m>], blocks: 
         for (callee, function) in functions.iter().enumerate() {
             let inside: f64 = callers[callee].iter().map(|&(caller, runs)| entries[caller] * runs).sum();
             let most = if function.has("cold") { 1.0 } else { f64::MAX };
-            entries[callee] = damp(outside[callee] + inside, FULL_ENTRIES).min(most);
+            // Of the many ways through a program's options, each is unlikely, yet one is taken.
+            let calls = outside[callee] + inside;
+            entries[callee] = damp(calls.max(calls.sqrt()), FULL_ENTRIES).min(most);
         }
     }
     entries

@@ -8,7 +8,7 @@ mod updates;
 use super::call_graph;
 use super::library::{self, Purpose};
 use crate::cost;
-use inlay_llvm::{Analysis, Block, Call, Function, Inst, Module, Opcode, Predicate, Value};
+use inlay_llvm::{Analysis, Block, Call, Function, Inst, Loop, Module, Opcode, Predicate, Value};
 use rustc_hash::FxHashMap;
 use updates::Updates;
 
@@ -200,6 +200,13 @@ struct Outlook<'a, 'm> {
 }
 
 impl<'m> Outlook<'_, 'm> {
+    /// Whether the block leads straight or soon to where other paths arrive too.
+    fn rejoins(&self, way: Block<'m>) -> bool {
+        let reached = way.reverse_postorder(|block| self.analysis.dominates(way, block) && self.beyond[&way].1 < 200);
+        let mut exits = reached.iter().flat_map(|block| block.successors());
+        exits.any(|next| !self.analysis.dominates(way, next) && !self.analysis.dominates(next, way))
+    }
+
     fn cues(&self, branch: Inst<'m>, way: usize) -> Vec<String> {
         let (block, analysis) = (branch.block(), self.analysis);
         let next = block.successor(way);
@@ -207,7 +214,11 @@ impl<'m> Outlook<'_, 'm> {
             |deeds: Deeds| DEEDS.iter().enumerate().filter(move |(bit, _)| deeds >> bit & 1 != 0).map(|it| it.1);
         let mut cues: Vec<_> = named(self.sure[&next] & INHERITED).map(|deed| format!("surely {deed}")).collect();
 
-        let is_private = next.only_predecessor().is_some();
+        // Both tests of `a || b` lead to the same way.
+        let is_test = |from: &Block<'m>| from.terminator().opcode() == Opcode::Branch && from.successors().len() == 2;
+        let is_shared = |from: Vec<Block<'m>>| from.len() == 2 && from.iter().all(is_test);
+        let is_private = next.only_predecessor().is_some()
+            || (is_shared(next.predecessors()) && analysis.loop_headed_by(next).is_none() && self.rejoins(next));
         if is_private {
             let is_join = |other: Block<'m>| other != next && other.only_predecessor().is_none();
             let is_optional = branch.opcode() == Opcode::Branch
@@ -224,7 +235,10 @@ impl<'m> Outlook<'_, 'm> {
                 _ => "huge",
             };
             cues.push(format!("{shape} is {length}"));
-            cues.extend(self.updates.down(analysis, branch, next).map(|update| format!("{shape} {update}")));
+            for update in self.updates.down(analysis, branch, next) {
+                cues.push(format!("{shape} {update}"));
+                cues.extend((update == "resets" && deeds & (ALLOCATES | MAY_ALLOCATE) != 0).then(|| "refills".into()));
+            }
         }
         if let Some(around) = analysis.loop_of(block) {
             let is_latch = block.successors().any(|other| other == around.header());
@@ -237,6 +251,11 @@ impl<'m> Outlook<'_, 'm> {
             };
             cues.extend((!around.contains(next)).then(|| format!("leaves loop from {place}")));
         }
+        // The test ahead of a loop that its own test was moved to the end of.
+        let first = if next.successors().len() == 1 { next.successor(0) } else { next };
+        let entered = analysis.loop_headed_by(first).filter(|inner| !inner.contains(block));
+        let skips_it = |inner: Loop<'m>| inner.latch().is_some_and(|latch| leave_alike(block, latch, inner));
+        cues.extend(entered.is_some_and(skips_it).then(|| "enters loop".into()));
         if let Some(result) = returned_down(block, next) {
             let place = if block == analysis.function.entry() { "at once" } else { "later" };
             cues.extend([format!("returns {result}"), format!("returns {place}")]);
@@ -252,6 +271,15 @@ impl<'m> Outlook<'_, 'm> {
         }
         cues
     }
+}
+
+/// Whether both blocks may go on to one place outside the loop, directly or through a block in between.
+fn leave_alike<'m>(a: Block<'m>, b: Block<'m>, of: Loop<'m>) -> bool {
+    let places = |from: Block<'m>| {
+        let near = from.successors().flat_map(|next| next.successors().filter(move |_| next.successors().len() == 1).chain([next]));
+        near.filter(move |&place| !of.contains(place))
+    };
+    places(a).any(|place| places(b).any(|other| other == place))
 }
 
 /// What kind of value the function returns, if it does so right down this edge.

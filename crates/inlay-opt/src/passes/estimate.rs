@@ -48,7 +48,7 @@ pub fn withdraw_guesses(module: &mut Module, cx: &mut Context) {
         return;
     }
     let mut guesses = Vec::new();
-    let sure = crate::context::knob("SURE", 0.0);
+    let sure = crate::context::knob("SURE", 0.9);
     for function in module.definitions().filter(|&function| cx.may_edit(function)) {
         let analysis = module.analyze(function);
         for block in function.blocks().filter(|it| it.successors().len() == 2 && it.terminator().has_weights()) {

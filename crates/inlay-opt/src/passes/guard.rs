@@ -37,6 +37,9 @@ const LARGEST_LOOP: u32 = 500;
 /// A block with a call that runs in at most this share of iterations is left to the old loop.
 const RARE: f64 = 0.2;
 
+/// So is a block with a store that runs in at most this share, if that spares tests or frees cells.
+const VERY_RARE: f64 = 0.05;
+
 /// The fast copy must run at least this share of iterations to their end.
 const COMMON: f64 = 0.6;
 
@@ -68,8 +71,8 @@ struct Plan {
     site: Site,
     request: Request,
     cells: Vec<CellPlan>,
-    /// How often each of the request's writers runs.
-    writer_shares: Vec<f64>,
+    /// How often each of the request's writers and readers runs.
+    shares: Vec<f64>,
     /// How often the dispatch runs.
     entries: f64,
     time: f64,
@@ -77,6 +80,7 @@ struct Plan {
     /// The size of the common blocks that follow a rare one, which need their copy even without a guard.
     size_after_rare: u32,
     could_vectorize: bool,
+    is_stressed: bool,
 }
 
 struct CellPlan {
@@ -92,20 +96,23 @@ struct CellPlan {
 fn find(module: &Module, cx: &mut Context, header: &BlockId, unwanted: &Vec<InstId>) -> Option<Plan> {
     let (body, site) = visit::warm_loop(module, cx, header)?;
     let unwanted = module.find(unwanted)?;
-    let whole =
-        (body.size() <= LARGEST_LOOP).then(|| (body.blocks.clone(), Survey::new(&body, &body.blocks, &unwanted)));
-    let part = common_blocks(&body).map(|common| (common.clone(), Survey::new(&body, &common, &unwanted)));
-    // Leaving paths out is only worth it if that frees more cells.
-    let (common, survey) = [part, whole].into_iter().flatten().max_by_key(|(_, survey)| survey.cells.len())?;
+    let whole = (body.size() <= LARGEST_LOOP).then(|| body.blocks.clone());
+    let is_obstacle = |inst| cost::is_real_call(inst) || effects::synchronizes(inst);
+    let without_calls = common_blocks(&body, |block| body.share(block) <= RARE && block.insts().any(is_obstacle));
+    let without_rare = common_blocks(&body, |block| body.share(block) <= VERY_RARE && block.insts().any(Inst::may_write));
+    let choices: IndexSet<_> = [without_rare, without_calls, whole].into_iter().flatten().collect();
+    let plans = choices.iter().map(|common| {
+        let survey = Survey::new(&body, common, &unwanted);
+        (plan(cx, &body, site.clone(), common, &survey), survey)
+    });
+    let (plan, survey) = plans.max_by(|a, b| a.0.promise().total_cmp(&b.0.promise()))?;
     if unwanted.is_empty() {
         report_refusals(cx, &body, &survey);
     }
     if survey.cells.is_empty() {
         return None;
     }
-    let plan = plan(cx, &body, site, &common, &survey);
-    let best_saving: f64 = plan.cells.iter().map(|cell| cell.load_saving + cell.store_saving).sum();
-    let best = Bargain { added: plan.size_after_rare, gain: plan.site.count * plan.net_saving(best_saving, 0.0, true) };
+    let best = Bargain { added: plan.size_after_rare, gain: plan.site.count * plan.net_saving(plan.best_saving(), 0.0, true) };
     match if body.may_copy() { cx.weigh(best) } else { Err(Reason::CannotCopy) } {
         Ok(_) => return Some(plan),
         Err(reason) => cx.missed(plan.site, best.gain, reason),
@@ -113,10 +120,9 @@ fn find(module: &Module, cx: &mut Context, header: &BlockId, unwanted: &Vec<Inst
     None
 }
 
-/// The blocks of an iteration that takes no rare path with a call, if there are such paths.
-fn common_blocks<'m>(body: &Body<'m>) -> Option<Vec<Block<'m>>> {
-    let is_obstacle = |inst| cost::is_real_call(inst) || effects::synchronizes(inst);
-    let common = body.avoiding(|block| body.share(block) <= RARE && block.insts().any(is_obstacle))?;
+/// The blocks of an iteration that takes no rare path, if there are such paths.
+fn common_blocks<'m>(body: &Body<'m>, is_rare: impl Fn(Block<'m>) -> bool) -> Option<Vec<Block<'m>>> {
+    let common = body.avoiding(is_rare)?;
     (cost::total_size(common.iter().copied()) <= LARGEST_LOOP && body.share_leaving(&common) <= 1.0 - COMMON)
         .then_some(common)
 }
@@ -184,12 +190,13 @@ fn plan<'m>(cx: &Context, body: &Body<'m>, site: Site, common: &[Block<'m>], sur
     Plan {
         site,
         cells,
-        writer_shares: writers.iter().map(|writer| body.share(writer.block())).collect(),
+        shares: writers.iter().chain(&readers).map(|access| body.share(access.block())).collect(),
         entries: 1.0 / cx.trips(body.analysis, body.of) + body.share_leaving(common),
         time: body.time(),
         size: cost::total_size(common.iter().copied()),
         size_after_rare: body.size_after_detours(common),
         could_vectorize,
+        is_stressed: cx.settings.stress,
         request: Request {
             blocks: ids(&body.blocks),
             common: ids(common),
@@ -201,6 +208,17 @@ fn plan<'m>(cx: &Context, body: &Body<'m>, site: Site, common: &[Block<'m>], sur
 }
 
 impl Plan {
+    fn best_saving(&self) -> f64 {
+        self.cells.iter().map(|cell| cell.load_saving + cell.store_saving).sum()
+    }
+
+    /// A rough worth, to choose among plans before their tests are known. Each doubt may need one.
+    fn promise(&self) -> f64 {
+        let tests: f64 = self.shares.iter().map(|share| 0.05 + share * 0.3).sum();
+        let vectors = if self.could_vectorize { self.time * 0.3 } else { 0.0 };
+        if self.cells.is_empty() { f64::MIN } else { self.best_saving() + vectors - tests - self.entries }
+    }
+
     /// What an iteration saves in all. `ahead` is the cost of the tests in the dispatch.
     fn net_saving(&self, saving: f64, ahead: f64, may_vectorize: bool) -> f64 {
         let vectors = if self.could_vectorize && may_vectorize { self.time * 0.3 } else { 0.0 };
@@ -222,7 +240,10 @@ fn try_plan(module: &mut Module, cx: &mut Context, function: &FunctionId, plan: 
             * values::guards::share(module, cx, &draft.guard).unwrap_or(1.0),
     };
     let verdict = match costly.first() {
-        Some(&(_, writer)) => Err(Reason::StoreMayAlias { store: span_of(module.get(&plan.request.writers[writer])) }),
+        Some(&cell) => {
+            let writer = plan.cells[cell].writers.iter().max_by(|&&a, &&b| plan.shares[a].total_cmp(&plan.shares[b]));
+            Err(Reason::StoreMayAlias { store: writer.and_then(|&it| span_of(module.get(&plan.request.writers[it]))) })
+        }
         None => cx.weigh(bargain),
     };
     let values = plan.cells.len() as u32;
@@ -252,5 +273,5 @@ fn try_plan(module: &mut Module, cx: &mut Context, function: &FunctionId, plan: 
     });
     module.remove_unreachable_blocks(function);
     let may_retry = costly.len() < plan.cells.len();
-    costly.into_iter().filter(|_| may_retry).map(|(cell, _)| plan.cells[cell].first_load.clone()).collect()
+    costly.into_iter().filter(|_| may_retry).map(|cell| plan.cells[cell].first_load.clone()).collect()
 }

@@ -6,6 +6,8 @@
 //! No byte is touched that the call would not have touched. A comparison that differs in its first byte gives the
 //! difference of those bytes, as the library does.
 
+pub mod characters;
+
 use crate::context::{Bargain, Context};
 use crate::cost;
 use crate::rewrite::weights;
@@ -31,11 +33,7 @@ const LONGEST: i64 = 16;
 const FIRST_CHARACTERS: i64 = 4;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
-    if crate::context::knob("NOPLT", 0.0) > 0.0 {
-        let ids: Vec<_> = module.functions().filter(|it| !it.has_body() && !it.name().starts_with("llvm.")).map(|it| it.id()).collect();
-        module.edit(|edit| edit.get(&ids).into_iter().for_each(|it| edit.add_attribute(it, "nonlazybind")));
-        module.set_flag("RtLibUseGOT", 1);
-    }
+    bind_at_start(module);
     let mut sites = Vec::new();
     for function in module.get(&cx.functions(module)).into_iter().filter(|it| it.property("no-builtins").is_none()) {
         for (call, (name, kind)) in function.calls().filter_map(|call| Some((call, classify(module, call)?))) {
@@ -56,6 +54,22 @@ pub fn run(module: &mut Module, cx: &mut Context) {
             module.edit(|edit| Shortcut::around(edit, edit.get(&call)).build(kind));
             cx.done(&function, site, bargain, Rewrite::Shortened { callee });
         }
+    }
+}
+
+/// Calls of these go through the global offset table, and spare the jump in the linkage table. They are always there,
+/// so binding them at start-up cannot fail.
+fn bind_at_start(module: &mut Module) {
+    const NAMES: [&str; 18] = [
+        "malloc", "calloc", "realloc", "free", "memcmp", "bcmp", "memchr", "strlen", "strcmp", "strncmp", "strchr", "_Znwm",
+        "_Znam", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm", "__dynamic_cast",
+    ];
+    if module.target_triple().starts_with("x86_64") {
+        let declared = NAMES.iter().filter_map(|name| module.function(name)).filter(|it| !it.has_body());
+        let declared: Vec<_> = declared.map(|function| function.id()).collect();
+        module.edit(|edit| edit.get(&declared).into_iter().for_each(|it| edit.add_attribute(it, "nonlazybind")));
+        // For the calls that the code generator makes itself, such as `memcpy`.
+        module.set_flag("RtLibUseGOT", 1);
     }
 }
 

@@ -28,6 +28,9 @@ const REST: &str = "inlay-rest";
 /// A function with less to move is better inlined whole.
 const SMALLEST_REST: u32 = 24;
 
+/// A head that cannot be inlined saves little, so it must finish this share of calls.
+const USUAL: f64 = 0.8;
+
 pub fn is_head(function: Function) -> bool {
     function.property(HEAD).is_some()
 }
@@ -71,8 +74,8 @@ fn find<'m>(module: &'m Module, cx: &Context, function: Function<'m>) -> Option<
         return None;
     }
     let head = Head::find(module.analyze(function))?;
-    let stays_a_call = function.has("noinline") || call_graph::calls_itself(function);
-    if head.moved < SMALLEST_REST && !stays_a_call && !cx.settings.stress {
+    let stays_a_call = (function.has("noinline") && head.probability > USUAL) || call_graph::calls_itself(function);
+    if (head.moved < SMALLEST_REST || function.has("noinline")) && !stays_a_call && !cx.settings.stress {
         return None;
     }
     // LLVM often moves the saves off a lone early exit by itself.

@@ -10,7 +10,7 @@ const COMBINE: &str = "instcombine<no-verify-fixpoint>";
 pub fn program(module: &mut Module) {
     module.run_passes(&format!(
         "globaldce,inferattrs,cgscc(function-attrs,argpromotion,function(sroa)),ipsccp,rpo-function-attrs,globalopt,\
-         function(mem2reg),deadargelim,cgscc(inline,function-attrs,function(sroa,early-cse,simplifycfg,{COMBINE})),\
+         function(mem2reg),deadargelim,cgscc(inline,function-attrs,function(sroa,early-cse,simplifycfg,{COMBINE},jump-threading)),\
          globalopt,globaldce"
     ));
     keep_synchronization(module);

@@ -1,7 +1,7 @@
 //! A fast copy of a loop's common blocks, in which cells live in registers.
 //! ```text
 //! dispatch: load the cells; if guard { fast } else { original }
-//! fast:     loop { ..; if hit { write back; goto the same store in the original }; doubtful store; ..
+//! fast:     loop { ..; if hit { write back; goto the same access in the original }; doubtful access; ..
 //!                      if rare { write back; goto the rare block in the original } .. }
 //! original: as before. If rare blocks were left out or a cell is awaited, each iteration goes back to dispatch.
 //! ```
@@ -12,7 +12,7 @@ use super::fork::Entrance;
 use super::{LIKELY, UNLIKELY, new_slot, recompute, weights};
 use crate::analysis::cells::Presence;
 use indexmap::IndexSet;
-use inlay_llvm::{Block, BlockId, Duplicate, Editor, Inst, InstId, Module, Opcode, Value, ValueId};
+use inlay_llvm::{Block, BlockId, Builder, Duplicate, Editor, Inst, InstId, Module, Opcode, Type, Value, ValueId};
 use rustc_hash::FxHashMap;
 
 pub struct Request {
@@ -30,6 +30,12 @@ impl Request {
     pub fn without_cells(blocks: &[Block], common: &[Block]) -> Self {
         let ids = |blocks: &[Block]| blocks.iter().map(|block| block.id()).collect();
         Self { blocks: ids(blocks), common: ids(common), cells: Vec::new(), writers: Vec::new(), readers: Vec::new() }
+    }
+
+    /// The writers, and then the readers. None for a reader that is a load of a cell.
+    pub fn doubts(&self) -> impl Iterator<Item = Option<&InstId>> {
+        let is_access = |reader| self.cells.iter().any(|cell| cell.accesses.contains(reader));
+        self.writers.iter().map(Some).chain(self.readers.iter().map(move |it| (!is_access(it)).then_some(it)))
     }
 
     pub fn awaits(&self) -> bool {
@@ -53,10 +59,15 @@ pub struct Draft {
     /// Enters the copy if its condition holds.
     pub guard: InstId,
     pub cells: Vec<CellDraft>,
-    /// For each writer, its copy, and the branch ahead of that which leaves if its condition holds.
-    pub writers: Vec<(InstId, InstId)>,
-    /// The copy of each reader. None if it was a load of a cell.
-    pub readers: Vec<Option<InstId>>,
+    /// For each writer and then each reader. None for a reader that was a load of a cell.
+    pub doubts: Vec<Option<Doubt>>,
+}
+
+pub struct Doubt {
+    /// The copy of the access.
+    pub access: InstId,
+    /// The branch ahead of it, which leaves if its condition holds.
+    pub exit: InstId,
 }
 
 pub struct CellDraft {
@@ -87,6 +98,7 @@ struct Copy<'a, 'e> {
 struct Register<'e> {
     base: Value<'e>,
     address: Value<'e>,
+    ty: Type<'e>,
     value: Inst<'e>,
     /// Whether memory is behind, for a cell whose stores may wait.
     dirty: Option<Inst<'e>>,
@@ -95,8 +107,8 @@ struct Register<'e> {
 impl<'a, 'e> Copy<'a, 'e> {
     fn new(edit: &'a Editor<'e>, request: &Request) -> Self {
         let (mut original, mut common) = (IndexSet::from_iter(edit.get(&request.blocks)), edit.get(&request.common));
-        for writer in edit.get(&request.writers) {
-            let block = edit.split_block(writer);
+        for access in request.doubts().flatten() {
+            let block = edit.split_block(edit.get(access));
             original.insert(block);
             common.push(block);
         }
@@ -104,7 +116,7 @@ impl<'a, 'e> Copy<'a, 'e> {
         Self { edit, original, common, duplicate, slots: Vec::new() }
     }
 
-    fn slot(&mut self, ty: inlay_llvm::Type<'e>) -> Inst<'e> {
+    fn slot(&mut self, ty: Type<'e>) -> Inst<'e> {
         self.slots.push(new_slot(self.edit, self.common[0].function(), ty));
         self.slots[self.slots.len() - 1]
     }
@@ -142,19 +154,16 @@ impl<'a, 'e> Copy<'a, 'e> {
         edit.at_end(enter).jump(fast);
         edit.feed(enter, fast, &entrance.values);
 
-        let writers = edit.get(&request.writers).into_iter().map(|writer| self.side_exit(writer, failed)).collect();
+        let doubts = request.doubts().map(|access| Some(self.side_exit(edit.get(access?), failed))).collect();
         let exits = self.exits(&blocks);
         edit.merge_duplicates(&[&self.duplicate]);
-        let is_access = |reader| request.cells.iter().any(|cell| cell.accesses.contains(reader));
-        let copy_of = |reader| (!is_access(reader)).then(|| self.duplicate.inst(edit.get(reader)).id());
-        let readers = request.readers.iter().map(copy_of).collect();
         let finish = |((cell, register), base): ((&CellRequest, &Register<'e>), Value<'e>)| CellDraft {
             base: base.as_inst().expect("a freeze").id(),
             stores: self.use_register(cell, register),
-            write_backs: exits.iter().filter_map(|&exit| self.write_back(cell, register, exit)).collect(),
+            write_backs: exits.iter().filter_map(|&exit| self.write_back(register, exit)).collect(),
         };
         let cells = request.cells.iter().zip(&registers).zip(bases).map(finish).collect();
-        Draft { header: fast.id(), gate: gate.id(), guard: guard.id(), cells, writers, readers }
+        Draft { header: fast.id(), gate: gate.id(), guard: guard.id(), cells, doubts }
     }
 
     /// After a failed test the original loop keeps going by itself, or each iteration would fail it again.
@@ -225,18 +234,19 @@ impl<'a, 'e> Copy<'a, 'e> {
             *at = next;
         }
         let initial = edit.at_end(*at).load(ty, value.value());
-        known.extend(accesses.iter().map(|access| (access.value(), initial)));
-        Register { base, address, value, dirty }
+        let loads = accesses.iter().filter(|access| access.opcode() == Opcode::Load);
+        known.extend(loads.map(|load| (load.value(), convert(&edit.at_end(*at), initial, load.ty()))));
+        Register { base, address, ty, value, dirty }
     }
 
-    fn side_exit(&self, writer: Inst<'e>, failed: Inst<'e>) -> (InstId, InstId) {
-        let (edit, copy) = (self.edit, self.duplicate.inst(writer));
-        let hit = edit.new_block_before(writer.block());
-        self.fail(hit, failed, writer.block());
+    fn side_exit(&self, access: Inst<'e>, failed: Inst<'e>) -> Doubt {
+        let (edit, copy) = (self.edit, self.duplicate.inst(access));
+        let hit = edit.new_block_before(access.block());
+        self.fail(hit, failed, access.block());
         let ahead = copy.block().only_predecessor().expect("the block was split here");
         let branch = edit.reopen(ahead).branch(edit.boolean(false), hit, copy.block());
         edit.set_weights(branch, &UNLIKELY);
-        (copy.id(), branch.id())
+        Doubt { access: copy.id(), exit: branch.id() }
     }
 
     /// Puts a block on each edge out of the copy, and gives their terminators.
@@ -253,25 +263,31 @@ impl<'a, 'e> Copy<'a, 'e> {
         let accesses = edit.get(&cell.accesses).into_iter().map(|access| self.duplicate.inst(access));
         let (loads, stores): (Vec<_>, Vec<_>) = accesses.partition(|access| access.opcode() == Opcode::Load);
         for load in loads {
-            edit.replace(load, edit.before(load).load(load.ty(), register.value.value()));
+            let builder = edit.before(load);
+            edit.replace(load, convert(&builder, builder.load(register.ty, register.value.value()), load.ty()));
         }
         for &store in &stores {
-            edit.before(store).store(store.operand(0), register.value.value());
+            let builder = edit.before(store);
+            builder.store(convert(&builder, store.operand(0), register.ty), register.value.value());
             register.dirty.map(|dirty| edit.before(store).store(edit.boolean(true), dirty.value()));
         }
         stores.into_iter().map(Inst::id).collect()
     }
 
-    fn write_back(&self, cell: &CellRequest, register: &Register<'e>, exit: Inst<'e>) -> Option<InstId> {
+    fn write_back(&self, register: &Register<'e>, exit: Inst<'e>) -> Option<InstId> {
         let (edit, dirty, ahead) = (self.edit, register.dirty?, exit.block());
-        let ty = edit.get(&cell.accesses[0]).access().expect("a load or store").1;
         let after = edit.split_block(exit);
         let write = edit.new_block_before(after);
         let builder = edit.reopen(ahead);
         builder.branch(builder.load(edit.integer_type(1), dirty.value()), write, after);
         let builder = edit.at_end(write);
-        let store = builder.store(builder.load(ty, register.value.value()), register.address);
+        let store = builder.store(builder.load(register.ty, register.value.value()), register.address);
         builder.jump(after);
         Some(store.id())
     }
+}
+
+/// Between a pointer and an integer, as a store of one and a load of the other would.
+fn convert<'e>(builder: &Builder<'_, 'e>, value: Value<'e>, to: Type<'e>) -> Value<'e> {
+    builder.cast(if to.is_pointer() { Opcode::IntToPtr } else { Opcode::PtrToInt }, value, to)
 }

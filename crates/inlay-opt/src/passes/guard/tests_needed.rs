@@ -1,9 +1,9 @@
 //! The overlap tests that a drafted loop needs: which, what they cost, and their code.
 
-use super::Plan;
+use super::{CellPlan, Plan};
 use crate::analysis::cells::{Length, footprint};
 use crate::rewrite::overlap::{Extent, LARGEST_STEP, Ranges};
-use crate::rewrite::registers::Draft;
+use crate::rewrite::registers::{CellRequest, Draft};
 use inlay_llvm::{Analysis, Editor, Expression, Inst, InstId, Loop, Module, Value, ValueId};
 use std::convert::Infallible;
 
@@ -13,6 +13,9 @@ const TEST_WITHIN: f64 = 2.5;
 
 /// Cells this close together are tested as one range.
 const LARGEST_GAP: i64 = 48;
+
+/// Stores to a cell do not wait if more loads may see them.
+const MOST_READERS: usize = 4;
 
 /// An index that may reach further says too little about the addresses really used.
 const LARGEST_TABLE: i64 = 1 << 20;
@@ -31,12 +34,19 @@ struct Group {
     end: i64,
 }
 
+/// A test within the loop, ahead of one of the draft's doubts.
+struct Within {
+    doubt: usize,
+    base: ValueId,
+    offset: i64,
+    length: Result<i64, ValueId>,
+    group: Group,
+}
+
 pub struct Tests {
     values: Vec<ValueId>,
     ahead: Vec<(Range, Group)>,
-    within: Vec<(usize, Group)>,
-    /// What each writer writes, as the copy has it.
-    written: Vec<(ValueId, Result<i64, ValueId>)>,
+    within: Vec<Within>,
     deferred: Vec<bool>,
 }
 
@@ -45,37 +55,25 @@ pub fn choose(module: &mut Module, plan: &Plan, draft: &Draft) -> Tests {
         let module = analysis.module;
         let of = analysis.loop_headed_by(module.get(&draft.header)).expect("the copy is a loop");
         let mut finder = RangeFinder { analysis, of, at: module.get(&draft.guard), expressions: Vec::new() };
-        let (values, ahead, within, written) = Default::default();
-        let mut tests = Tests { values, ahead, within, written, deferred: Vec::new() };
-
-        for (index, (writer, _)) in draft.writers.iter().enumerate() {
-            let (address, length) =
-                footprint(module.get(writer), |ty| module.size_of(ty)).expect("a writer has a footprint");
-            let length = match length {
-                Length::Fixed(bytes) => Ok(bytes),
-                Length::Variable(bytes) => Err(bytes.id()),
+        // A reader that became a register is tested as a cell that the stores may hit.
+        let ranges: Vec<_> = draft.doubts.iter().map(|it| it.as_ref().map(|it| finder.range_of(&it.access))).collect();
+        let first_reader = plan.request.writers.len();
+        let tests_with = |most_within: usize| {
+            let can_defer = |(cell, request): (&CellPlan, &CellRequest)| {
+                let unknown = cell.readers.iter().filter(|&&it| matches!(ranges[first_reader + it], Some(None)));
+                request.deferral.is_some() && cell.readers.len() <= MOST_READERS && unknown.count() <= most_within
             };
-            tests.written.push((address.id(), length));
-            let groups = groups(module, plan, address, |cell| plan.cells[cell].writers.contains(&index));
-            match finder.range_of(writer) {
-                Some(range) => tests.ahead.extend(groups.into_iter().map(|group| (range, group))),
-                None => tests.within.extend(groups.into_iter().map(|group| (index, group))),
+            let deferred = plan.cells.iter().zip(&plan.request.cells).map(can_defer).collect();
+            let mut tests = Tests { values: Vec::new(), ahead: Vec::new(), within: Vec::new(), deferred };
+            for (index, (doubt, range)) in draft.doubts.iter().zip(&ranges).enumerate() {
+                let Some((doubt, range)) = doubt.as_ref().zip(*range) else { continue };
+                tests.add(module, plan, index, module.get(&doubt.access), range);
             }
-        }
-
-        // A reader that became a register was tested above, as a cell that these stores may hit.
-        let ranges: Vec<_> = draft.readers.iter().map(|reader| reader.as_ref().map(|it| finder.range_of(it))).collect();
-        let can_defer = |(cell, request): (&super::CellPlan, &crate::rewrite::registers::CellRequest)| {
-            let is_ruled_out = |&reader: &usize| ranges[reader].is_none_or(|range| range.is_some());
-            request.deferral.is_some() && cell.readers.len() <= 3 && cell.readers.iter().all(is_ruled_out)
+            tests.merge_neighbours(analysis, plan, draft);
+            tests
         };
-        tests.deferred = plan.cells.iter().zip(&plan.request.cells).map(can_defer).collect();
-        for (index, (reader, range)) in draft.readers.iter().zip(ranges).enumerate() {
-            let Some((reader, range)) = reader.as_ref().zip(range.flatten()) else { continue };
-            let is_read = |cell: usize| tests.deferred[cell] && plan.cells[cell].readers.contains(&index);
-            let groups = groups(module, plan, module.get(reader).operand(0), is_read);
-            tests.ahead.extend(groups.into_iter().map(|group| (range, group)));
-        }
+        let (plain, deferring) = (tests_with(0), tests_with(MOST_READERS));
+        let tests = if plan.is_stressed || deferring.net_saving(plan) > plain.net_saving(plan) { deferring } else { plain };
         Ok::<_, Infallible>((tests, finder.expressions))
     });
     tests.values = values;
@@ -154,6 +152,51 @@ impl<'m> RangeFinder<'m> {
 }
 
 impl Tests {
+    fn add<'m>(&mut self, module: &'m Module, plan: &Plan, doubt: usize, access: Inst<'m>, range: Option<Range>) {
+        let (address, length) = footprint(access, |ty| module.size_of(ty)).expect("a doubt has a footprint");
+        let is_in_doubt = |cell: usize| match doubt.checked_sub(plan.request.writers.len()) {
+            Some(reader) => self.deferred[cell] && plan.cells[cell].readers.contains(&reader),
+            None => plan.cells[cell].writers.contains(&doubt),
+        };
+        let groups = groups(module, plan, address, is_in_doubt).into_iter();
+        let (base, offset) = access.function().base_and_offset(address);
+        let length = || match length {
+            Length::Fixed(bytes) => Ok(bytes),
+            Length::Variable(bytes) => Err(bytes.id()),
+        };
+        match range {
+            Some(range) => self.ahead.extend(groups.map(|group| (range, group))),
+            None => self.within.extend(groups.map(|group| Within { doubt, base: base.id(), offset, length: length(), group })),
+        }
+    }
+
+    /// One test of a wider range serves for the fields of one object, ahead of the first access to it.
+    fn merge_neighbours(&mut self, analysis: Analysis, plan: &Plan, draft: &Draft) {
+        let block = |test: &Within| analysis.module.get(&draft.doubts[test.doubt].as_ref().expect("it is tested").access).block();
+        let cell_base = |test: &Within| &plan.request.cells[test.group.cells[0]].base;
+        let absorb = |first: &mut Within, later: &Within| {
+            let (&Ok(length), &Ok(more)) = (&first.length, &later.length) else { return None };
+            let start = first.offset.min(later.offset);
+            let end = first.offset.checked_add(length)?.max(later.offset.checked_add(more)?);
+            let (from, to) = (first.group.start.min(later.group.start), first.group.end.max(later.group.end));
+            let is_nested = [&first.group, &later.group].iter().any(|group| (group.start, group.end) == (from, to));
+            let is_near = end.checked_sub(start)? <= LARGEST_GAP;
+            let is_alike = first.base == later.base && cell_base(first) == cell_base(later);
+            (is_alike && is_near && is_nested && analysis.dominates(block(first), block(later))).then(|| {
+                (first.offset, first.length, first.group.start, first.group.end) = (start, Ok(end - start), from, to);
+                let more: Vec<_> = later.group.cells.iter().filter(|it| !first.group.cells.contains(it)).collect();
+                first.group.cells.extend(more);
+            })
+        };
+        let depth = |test: &Within| std::iter::successors(Some(block(test)), |&it| analysis.immediate_dominator(it)).count();
+        self.within.sort_by_cached_key(depth);
+        for test in std::mem::take(&mut self.within) {
+            if !self.within.iter_mut().any(|first| absorb(first, &test).is_some()) {
+                self.within.push(test);
+            }
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.ahead.is_empty() && self.within.is_empty()
     }
@@ -163,8 +206,8 @@ impl Tests {
     }
 
     fn saving_of(&self, plan: &Plan, cell: usize) -> f64 {
-        let within = self.within.iter().filter(|(_, group)| group.cells.contains(&cell));
-        let tests: f64 = within.map(|(writer, group)| plan.writer_shares[*writer] / group.cells.len() as f64).sum();
+        let within = self.within.iter().filter(|test| test.group.cells.contains(&cell));
+        let tests: f64 = within.map(|test| plan.shares[test.doubt] / test.group.cells.len() as f64).sum();
         let stores = if self.deferred[cell] { plan.cells[cell].store_saving } else { 0.0 };
         plan.cells[cell].load_saving + stores - tests * TEST_WITHIN
     }
@@ -174,10 +217,9 @@ impl Tests {
         plan.net_saving(saving, self.ahead.len() as f64 * TEST_AHEAD, self.within.is_empty())
     }
 
-    /// The cells whose tests within the loop cost more than their register saves, each with a writer to blame.
-    pub fn costly_cells(&self, plan: &Plan) -> Vec<(usize, usize)> {
-        let blame = |cell| self.within.iter().find(|(_, group)| group.cells.contains(&cell)).map(|test| (cell, test.0));
-        (0..plan.cells.len()).filter(|&cell| self.saving_of(plan, cell) < 0.0).filter_map(blame).collect()
+    /// The cells whose tests within the loop cost more than their register saves.
+    pub fn costly_cells(&self, plan: &Plan) -> Vec<usize> {
+        (0..plan.cells.len()).filter(|&cell| self.saving_of(plan, cell) < 0.0).collect()
     }
 
     pub fn insert<'e>(&self, edit: &Editor<'e>, draft: &Draft) {
@@ -197,15 +239,15 @@ impl Tests {
             self.ahead.iter().map(|(range, group)| ahead.are_apart(extent(*range), cells(group))).collect();
         edit.set_operand(guard, 0, ahead.builder.all(apart));
 
-        for (index, ((_, exit), (address, length))) in draft.writers.iter().zip(&self.written).enumerate() {
-            let (exit, address) = (edit.get(exit), edit.get(address));
+        for (index, doubt) in draft.doubts.iter().enumerate().filter_map(|(index, it)| Some((index, it.as_ref()?))) {
+            let exit = edit.get(&doubt.exit);
             let here = Ranges { edit, builder: edit.before(exit) };
-            let groups = self.within.iter().filter(|(writer, _)| *writer == index);
-            let written = || match length {
-                Ok(bytes) => here.fixed(address, 0, *bytes),
-                Err(bytes) => here.variable(address, edit.get(bytes)),
+            let touched = |test: &Within| match &test.length {
+                Ok(bytes) => here.fixed(edit.get(&test.base), test.offset, *bytes),
+                Err(bytes) => here.variable(here.builder.offset(edit.get(&test.base), edit.word(test.offset)), edit.get(bytes)),
             };
-            let apart: Vec<_> = groups.map(|(_, group)| here.are_apart(written(), cells(group))).collect();
+            let tests = self.within.iter().filter(|test| test.doubt == index);
+            let apart: Vec<_> = tests.map(|test| here.are_apart(touched(test), cells(&test.group))).collect();
             edit.set_operand(exit, 0, here.builder.not(here.builder.all(apart)));
         }
 

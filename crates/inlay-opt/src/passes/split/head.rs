@@ -22,6 +22,8 @@ pub struct Head {
     pub blocks: Vec<BlockId>,
     /// The blocks outside the head that it leads to.
     pub exits: Vec<BlockId>,
+    /// The blocks of the head from which no exit can be reached.
+    pub finishing: Vec<BlockId>,
     /// Whether the rest starts over. Otherwise it resumes at the exit.
     pub restarts: bool,
     pub probability: f64,
@@ -70,6 +72,7 @@ impl Head {
             copied: cost::total_size(shared),
             detour: if restarts { 1.0 + repeat * 0.7 } else { 1.0 + exits.len() as f64 },
             blocks: blocks.iter().map(|block| block.id()).collect(),
+            finishing: blocks.difference(&leaving).map(|block| block.id()).collect(),
             exits: exits.iter().map(|block| block.id()).collect(),
         })
     }

@@ -1,7 +1,7 @@
 //! Makes the rest of a function a function of its own.
 
 use super::head::{Head, is_recomputable, live_at};
-use crate::rewrite::recompute;
+use crate::rewrite::{LIKELY, recompute};
 use indexmap::IndexSet;
 use inlay_llvm::{Block, Call, Editor, Function, Inst, Opcode, Slot, Value};
 use rustc_hash::FxHashMap;
@@ -25,10 +25,19 @@ pub fn move_out<'e>(edit: &Editor<'e>, function: Function<'e>, head: &Head) -> F
 
 fn restart<'e>(edit: &Editor<'e>, function: Function<'e>, name: &str, head: &Head) -> Function<'e> {
     let rest = edit.clone_function(function, name, &[]);
+    // The paths that the head finishes are as good as dead here, which the estimates must know.
+    let (blocks, finishing) = (edit.get(&head.blocks), edit.get(&head.finishing));
+    let copies = function.blocks().zip(rest.blocks());
+    for (block, copy) in copies.filter(|(block, _)| block.terminator().condition().is_some()) {
+        let odds: Vec<_> = block.successors().map(|next| LIKELY[usize::from(finishing.contains(&next))]).collect();
+        if blocks.contains(&block) && odds.iter().any(|&weight| weight != odds[0]) {
+            edit.set_weights(copy.terminator(), &odds);
+        }
+    }
     let arguments: Vec<_> = function.parameters().collect();
     let stub = edit.new_block(function);
     finish_with_call(edit, stub, edit.get(&head.exits[0]).start(), |builder| builder.call(rest, &arguments));
-    leave_to(edit, &edit.get(&head.blocks), &edit.get(&head.exits), stub);
+    leave_to(edit, &blocks, &edit.get(&head.exits), stub);
     rest
 }
 
