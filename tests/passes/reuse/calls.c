@@ -53,6 +53,18 @@ APART long only_when_asked(const struct node *list, const char *asks, char *out,
     return sum;
 }
 
+// A call that would never return must not run before the loop has left by another way.
+APART long after_exit(const struct node *list, const char *text)
+{
+    long sum = 0;
+    for (; *text != '.'; text++) {
+        if (*text == '!')
+            return -1;
+        sum += length(list); //@ expect: reused
+    }
+    return sum;
+}
+
 static long visits;
 
 APART long counted_length(const struct node *list)
@@ -129,6 +141,9 @@ int main(void)
     note(rare_writer(nodes, 30));
     note(only_when_asked((struct node *)edge_of_memory(), "\0\0\0", text, 3));
     note(only_when_asked(nodes, "\0\1\1", text, 3));
+    struct node ring = { &ring, 0 };
+    note(after_exit(&ring, "!."));
+    note(after_exit(nodes, "abc."));
     note(callee_writes(nodes, 5));
     note(visits);
     inner_walk(nodes, out, 6);

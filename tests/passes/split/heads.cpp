@@ -88,6 +88,20 @@ APART unsigned kept_apart(unsigned x) //@ never: split
     return MUCH_WORK(x), x;
 }
 
+KEPT __attribute__((cold)) unsigned marked_cold(unsigned x) //@ never: split
+{
+    if (MOSTLY(x % 4))
+        return x + level;
+    return MUCH_WORK(x), x;
+}
+
+static __attribute__((used, always_inline)) unsigned marked_always_inline(unsigned x) //@ never: split
+{
+    if (MOSTLY(x % 4))
+        return x + level;
+    return MUCH_WORK(x), x;
+}
+
 static jmp_buf back;
 
 APART void jump_back() { longjmp(back, 1); }
@@ -163,6 +177,8 @@ int main()
         TRY(with_cleanup(x));
         TRY(always_works(x));
         TRY(kept_apart(x));
+        TRY(marked_cold(x));
+        TRY(marked_always_inline(x));
         TRY(with_setjmp(x));
         TRY(with_return_address(x));
         TRY(by_value(wide, x));
