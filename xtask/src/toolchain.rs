@@ -9,7 +9,7 @@ use std::process::Command;
 use std::{env, fs};
 
 /// The options that all tasks share.
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Places {
     /// The `inlay` executable, with `inlay-cc` and `cargo-inlay` beside it [default: built from this checkout]
     #[arg(long, value_name = "PATH")]

@@ -183,6 +183,13 @@ impl<'e> Editor<'e> {
         }
     }
 
+    /// Keeps a larger alignment.
+    pub fn align(&self, function: Function<'e>, bytes: u32) {
+        assert!(bytes.is_power_of_two());
+        let known = llvm!(LLVMGetAlignment(function.raw()));
+        llvm!(LLVMSetAlignment(function.raw(), bytes.max(known)));
+    }
+
     pub fn set_convention(&self, function: Function<'e>, convention: Convention) {
         llvm!(LLVMSetFunctionCallConv(function.raw(), convention.0));
     }

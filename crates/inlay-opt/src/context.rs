@@ -64,7 +64,7 @@ impl<'s> Context<'s> {
     pub fn begin(&mut self, pass: Pass, percent: u32) {
         let growth = if self.settings.stress { 400 } else { self.settings.growth };
         self.pass = pass;
-        self.budget += self.size * knob("GROWTH", f64::from(growth)) / 100.0 * f64::from(percent) / 100.0;
+        self.budget += self.size * f64::from(growth) / 100.0 * f64::from(percent) / 100.0;
     }
 
     pub fn into_report(self) -> Report {
@@ -147,7 +147,7 @@ impl<'s> Context<'s> {
     }
 
     fn earned(&self, gain: f64) -> f64 {
-        if self.settings.stress { f64::MAX } else { gain / self.hotness.total() * self.size / knob("PRICE", PRICE) }
+        if self.settings.stress { f64::MAX } else { gain / self.hotness.total() * self.size / PRICE }
     }
 
     /// What would be decided if other rewrites had left room.
@@ -199,8 +199,4 @@ impl<'s> Context<'s> {
         self.hotness.share(module, from, to, count);
         self.touch(to);
     }
-}
-
-pub fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(format!("K_{name}")).ok().and_then(|it| it.parse().ok()).unwrap_or(default)
 }

@@ -31,7 +31,6 @@ const STEPS: &[Step] = &[
     Run(Pass::Convention, convention::unused::run, 0, tidy::folds),
     Always("signatures", |module, _| tidy::signatures(module)),
     Run(Pass::Recursion, recursion::make_loops, 0, tidy::folds),
-    Always("signatures", |module, _| tidy::signatures(module)),
     Weigh,
     Run(Pass::Split, split::run, 5, tidy::folds),
     Always("signatures", |module, _| tidy::signatures(module)),
@@ -61,13 +60,11 @@ const STEPS: &[Step] = &[
         cx.begin(Pass::Inline, 0);
         remaining::run(module, cx);
     }),
-    Always("again", |module, cx| if let Ok(passes) = std::env::var("K_AGAIN") {
-        for function in cx.functions(module) { module.run_function_passes(&function, &passes); }
-    }),
     Always("limits", |module, _| inline::hold_back_llvm(module)),
     Run(Pass::Convention, convention::run, 2, |_, _| ()),
     Run(Pass::Estimate, estimate::withdraw_guesses, 0, |_, _| ()),
     Run(Pass::Multiversion, multiversion::run, 8, |_, _| ()),
+    Run(Pass::Estimate, align::run, 0, |_, _| ()),
 ];
 
 /// Optimizes a whole program whose functions are simplified but not yet vectorized.

@@ -97,7 +97,9 @@ impl Rewrite {
             Self::Shortened { callee } => format!("handles short `{}` in place", show(callee)),
             Self::Preserving { callee } => format!("saves registers only when it calls `{}`", show(callee)),
             Self::Returning { fields } => format!("returns {fields} field(s) in registers"),
-            Self::Trimmed { instructions } => format!("dropped {instructions} instruction(s) whose results nothing uses"),
+            Self::Trimmed { instructions } => {
+                format!("dropped {instructions} instruction(s) whose results nothing uses")
+            }
             Self::Batched { targets } => format!("has a loop for runs of each of its {targets} targets"),
             Self::Strided => "has an inner loop for steps of one".into(),
             Self::Compared => "compares these pointers without subtracting them".into(),

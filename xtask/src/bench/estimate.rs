@@ -2,9 +2,9 @@
 
 mod model;
 
+use super::build;
 use super::program::{Program, Set};
 use super::variant::{Kind, Variant};
-use super::build;
 use crate::toolchain::{Places, Toolchain};
 use crate::{cache, files, process};
 use anyhow::Result;
@@ -65,7 +65,8 @@ impl Surveyor<'_> {
         files::write(&folder.join(survey::WEIGHTS), weights, 0o644)?;
         let mut variant = Variant::of(Kind::Inlay);
         variant.additions.env.insert(survey::VARIABLE.into(), folder.display().to_string());
-        let build = build::build(program, &variant, &self.toolchain, self.cache, true)?;
+        let relinking = super::Options { relink: true, ..Default::default() };
+        let build = build::build(program, &variant, &self.toolchain, self.cache, &relinking)?;
 
         let script = program.workload(Purpose::Train, self.cache)?.script(&build.binary())?;
         let script = format!("exec {}>counts\n{script}", survey::DESCRIPTOR);
@@ -74,7 +75,10 @@ impl Surveyor<'_> {
         let counts: Vec<_> = bytes.as_chunks().0.iter().map(|&word| u64::from_ne_bytes(word) as f64).collect();
         let Survey { branches, mut calls } = serde_json::from_slice(&files::read(&folder.join(survey::SITES))?)?;
         calls.sort_by(|a, b| b.estimate.total_cmp(&a.estimate));
-        Ok(Run { branches: Branches::new(branches, &counts), calls: calls.iter().map(|it| counts[it.counter]).collect() })
+        Ok(Run {
+            branches: Branches::new(branches, &counts),
+            calls: calls.iter().map(|it| counts[it.counter]).collect(),
+        })
     }
 }
 

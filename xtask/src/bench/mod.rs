@@ -23,7 +23,7 @@ use results::Results;
 use std::path::{Path, PathBuf};
 use variant::{Kind, Variant};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 pub struct Options {
     /// Only these programs and cases
     #[arg(long, value_delimiter = ',', value_name = "NAMES")]

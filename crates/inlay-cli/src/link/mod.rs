@@ -25,6 +25,7 @@ use crate::skip::Skip;
 use crate::toolchain::Toolchain;
 use crate::{cache, process};
 use anyhow::{Context, Result, bail, ensure};
+use inlay_settings::Pass;
 use inlay_settings::request::{self, Reply, Request};
 use signal_hook::consts::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
 use std::ffi::OsString;
@@ -32,6 +33,13 @@ use std::io::{self, Write};
 use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Output};
+
+/// LLVM keeps its better order of blocks for code with a profile. It is too slow for the largest functions.
+const BLOCK_PLACEMENT: [&str; 3] = [
+    "--plugin-opt=-enable-ext-tsp-block-placement",
+    "--plugin-opt=-ext-tsp-apply-without-profile",
+    "--plugin-opt=-ext-tsp-block-placement-max-blocks=3000",
+];
 
 pub fn run(args: Vec<OsString>) -> Result<ExitCode> {
     let toolchain = Toolchain::find()?;
@@ -137,8 +145,11 @@ impl Linker {
 
     fn with_plugin(&self, reply: &Path, profile: Option<&Profile>) -> Result<Command> {
         let mut args: Vec<_> = self.args.iter().filter(|arg| !thin::names_remote_compiler(arg)).cloned().collect();
-        if !self.job.settings.disable.contains(&inlay_settings::Pass::Library) && !self.inputs.has_thin_bitcode {
+        if !self.job.settings.disable.contains(&Pass::Library) && !self.inputs.has_thin_bitcode {
             args = templates::add(&args, &self.toolchain, &cache::unpack()?, &self.scratch)?;
+        }
+        if !self.job.settings.disable.contains(&Pass::Estimate) {
+            args.extend(BLOCK_PLACEMENT.map(OsString::from));
         }
         args.extend(self.inputs.hide_stale_bitcode(&self.toolchain, &self.scratch)?);
         args.extend(self.job.carried.union(&self.inputs.carried).map(|carried| match carried {

@@ -35,7 +35,8 @@ pub fn add(args: &[OsString], toolchain: &Toolchain, cache: &Unpacked, scratch: 
     let searched = args.iter().filter_map(|arg| arg.to_str()?.strip_prefix("-L")).map(Path::new);
     let linked = searched.filter_map(|folder| fs::metadata(folder.join("libstdc++.so")).ok()).next();
     let identity = |file: fs::Metadata| format!("{}-{}", file.ino(), file.mtime());
-    let Some(version) = linked.map(identity).filter(|it| fs::metadata(&library).map(identity).is_ok_and(|own| own == *it))
+    let Some(version) =
+        linked.map(identity).filter(|it| fs::metadata(&library).map(identity).is_ok_and(|own| own == *it))
     else {
         return Ok(args);
     };

@@ -18,11 +18,7 @@ const NEGLIGIBLE: f64 = 0.005;
 
 /// Cold blocks leave their functions, and hot and cold functions get sections of their own. lld orders the hot ones
 /// by the calls between them in any case.
-const SPLIT_LAYOUT: [&str; 3] = [
-    "--plugin-opt=-enable-split-machine-functions",
-    "--plugin-opt=-enable-ext-tsp-block-placement",
-    "-zkeep-text-section-prefix",
-];
+const SPLIT_LAYOUT: [&str; 2] = ["--plugin-opt=-enable-split-machine-functions", "-zkeep-text-section-prefix"];
 
 impl Linker {
     pub(super) fn read_profile(&self) -> Result<Option<Profile>> {

@@ -71,7 +71,8 @@ impl Effects {
         let private = module.globals().filter(|&global| is_private(global)).map(Global::id).collect();
         let calls = module.definitions().flat_map(Function::calls).filter(|call| call.is_indirect());
         let known = calls.filter_map(|call| Some((call, targets::all_of(module, call)?)));
-        let indirect = known.map(|(call, all)| (call.inst().id(), all.into_iter().map(Function::id).collect())).collect();
+        let indirect =
+            known.map(|(call, all)| (call.inst().id(), all.into_iter().map(Function::id).collect())).collect();
         let mut effects = Self { summaries: FxHashMap::default(), private, indirect };
         for Group { functions: mut group, is_cycle } in call_graph::bottom_up(module) {
             // `setjmp` lets a path that seems to leave come back.

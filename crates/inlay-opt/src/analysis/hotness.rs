@@ -48,7 +48,7 @@ struct Heat {
 }
 
 fn damp(count: f64, full: f64) -> f64 {
-    if count <= full { count } else { full * (count / full).powf(crate::context::knob("DAMP", 0.5)) }
+    if count <= full { count } else { (count * full).sqrt() }
 }
 
 impl Hotness {
@@ -213,7 +213,8 @@ fn used_without_failing<'m>(
                     _ => runs < FAILING,
                 };
                 let all = index.get(&function).into_iter().flat_map(|&index| &blocks[index]);
-                let running = all.filter(|&&(block, runs)| !block.insts().filter_map(Inst::as_call).any(|it| fails(it, runs)));
+                let running =
+                    all.filter(|&&(block, runs)| !block.insts().filter_map(Inst::as_call).any(|it| fails(it, runs)));
                 pending.extend(running.flat_map(|(block, _)| block.insts()).flat_map(|inst| inst.operands()));
             }
             (_, Some(global)) => pending.extend(global.initializer()),

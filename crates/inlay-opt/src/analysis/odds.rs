@@ -21,7 +21,8 @@ impl Weights {
     }
 
     pub fn parse(text: &str) -> Self {
-        let entry = |line: &str| line.rsplit_once(' ').and_then(|(cue, weight)| Some((cue.into(), weight.parse().ok()?)));
+        let entry =
+            |line: &str| line.rsplit_once(' ').and_then(|(cue, weight)| Some((cue.into(), weight.parse().ok()?)));
         let lines = text.lines().filter(|line| !line.starts_with('#'));
         Self(lines.map(|line| entry(line).expect("a cue and its weight")).collect())
     }
@@ -276,7 +277,9 @@ impl<'m> Outlook<'_, 'm> {
 /// Whether both blocks may go on to one place outside the loop, directly or through a block in between.
 fn leave_alike<'m>(a: Block<'m>, b: Block<'m>, of: Loop<'m>) -> bool {
     let places = |from: Block<'m>| {
-        let near = from.successors().flat_map(|next| next.successors().filter(move |_| next.successors().len() == 1).chain([next]));
+        let near = from
+            .successors()
+            .flat_map(|next| next.successors().filter(move |_| next.successors().len() == 1).chain([next]));
         near.filter(move |&place| !of.contains(place))
     };
     places(a).any(|place| places(b).any(|other| other == place))

@@ -41,7 +41,8 @@ pub fn run(module: &mut Module, cx: &mut Context) {
             unswitch::apply(module, &plan);
             cx.done(&caller, site, plan.bargain, rewrite);
         } else if let Some(bargain) = plan_in_place(cx, found, &functions, &site) {
-            let is_complete = targets::all_of(module, found).is_some_and(|all| all.iter().all(|it| functions.contains(it)));
+            let is_complete =
+                targets::all_of(module, found).is_some_and(|all| all.iter().all(|it| functions.contains(it)));
             let batching = runs::decide(module, cx, found, &functions, &site);
             let tests = test_in_place(module, &call, &targets, is_complete);
             cx.done(&caller, site.clone(), bargain, rewrite);

@@ -11,9 +11,12 @@ use inlay_llvm::{InstId, Module};
 /// LLVM has proof that a way this unlikely fails, or the source has said so.
 const ALREADY_RARE: f64 = 0.002;
 
+/// Where the rarer way is more likely than this, the odds serve LLVM no better than its own.
+const UNSURE: f64 = 0.1;
+
 pub fn run(module: &mut Module, cx: &mut Context) {
     if module.definitions().all(|function| function.entry_count().is_none()) {
-        weigh(module, cx, &std::env::var("K_ODDS").map_or(Weights::built_in(), |it| Weights::parse(&std::fs::read_to_string(it).unwrap())));
+        weigh(module, cx, &Weights::built_in());
     }
 }
 
@@ -42,13 +45,13 @@ pub fn weigh(module: &mut Module, cx: &Context, model: &Weights) -> Vec<(InstId,
     branches
 }
 
-/// LLVM takes the weights of a loop's latch for its measured trip count, and would vectorize and unroll for that.
+/// Leaves LLVM only the odds that are clear. It would also take those of a latch for a measured trip count, and
+/// vectorize and unroll for that.
 pub fn withdraw_guesses(module: &mut Module, cx: &mut Context) {
     if cx.hotness.is_measured() {
         return;
     }
     let mut guesses = Vec::new();
-    let sure = crate::context::knob("SURE", 0.9);
     for function in module.definitions().filter(|&function| cx.may_edit(function)) {
         let analysis = module.analyze(function);
         for block in function.blocks().filter(|it| it.successors().len() == 2 && it.terminator().has_weights()) {
@@ -58,7 +61,7 @@ pub fn withdraw_guesses(module: &mut Module, cx: &mut Context) {
                     && block.successors().any(|next| next == around.header())
                     && block.successors().any(|next| !around.contains(next))
             });
-            if least > ALREADY_RARE && (is_latch || 1.0 - least < sure) {
+            if least > ALREADY_RARE && (is_latch || least > UNSURE) {
                 guesses.push(block.terminator().id());
             }
         }

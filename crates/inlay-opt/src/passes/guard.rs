@@ -99,7 +99,8 @@ fn find(module: &Module, cx: &mut Context, header: &BlockId, unwanted: &Vec<Inst
     let whole = (body.size() <= LARGEST_LOOP).then(|| body.blocks.clone());
     let is_obstacle = |inst| cost::is_real_call(inst) || effects::synchronizes(inst);
     let without_calls = common_blocks(&body, |block| body.share(block) <= RARE && block.insts().any(is_obstacle));
-    let without_rare = common_blocks(&body, |block| body.share(block) <= VERY_RARE && block.insts().any(Inst::may_write));
+    let without_rare =
+        common_blocks(&body, |block| body.share(block) <= VERY_RARE && block.insts().any(Inst::may_write));
     let choices: IndexSet<_> = [without_rare, without_calls, whole].into_iter().flatten().collect();
     let plans = choices.iter().map(|common| {
         let survey = Survey::new(&body, common, &unwanted);
@@ -112,7 +113,8 @@ fn find(module: &Module, cx: &mut Context, header: &BlockId, unwanted: &Vec<Inst
     if survey.cells.is_empty() {
         return None;
     }
-    let best = Bargain { added: plan.size_after_rare, gain: plan.site.count * plan.net_saving(plan.best_saving(), 0.0, true) };
+    let best =
+        Bargain { added: plan.size_after_rare, gain: plan.site.count * plan.net_saving(plan.best_saving(), 0.0, true) };
     match if body.may_copy() { cx.weigh(best) } else { Err(Reason::CannotCopy) } {
         Ok(_) => return Some(plan),
         Err(reason) => cx.missed(plan.site, best.gain, reason),

@@ -125,7 +125,6 @@ impl Limits {
     fn room_in_frame(&self, caller: Function) -> u64 {
         let used = self.frame_growth.get(&caller.id()).copied().unwrap_or(0);
         let tenth = || (cost::frame_size(caller).saturating_sub(used) + LEAST_FRAME) / 10;
-        if crate::context::knob("FRAMES", 0.0) > 0.0 { return 512; }
         if self.cycles.contains(caller) { tenth() } else { FRAME_GROWTH }.saturating_sub(used)
     }
 }

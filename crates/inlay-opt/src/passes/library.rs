@@ -61,8 +61,24 @@ pub fn run(module: &mut Module, cx: &mut Context) {
 /// so binding them at start-up cannot fail.
 fn bind_at_start(module: &mut Module) {
     const NAMES: [&str; 18] = [
-        "malloc", "calloc", "realloc", "free", "memcmp", "bcmp", "memchr", "strlen", "strcmp", "strncmp", "strchr", "_Znwm",
-        "_Znam", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm", "__dynamic_cast",
+        "malloc",
+        "calloc",
+        "realloc",
+        "free",
+        "memcmp",
+        "bcmp",
+        "memchr",
+        "strlen",
+        "strcmp",
+        "strncmp",
+        "strchr",
+        "_Znwm",
+        "_Znam",
+        "_ZdlPv",
+        "_ZdaPv",
+        "_ZdlPvm",
+        "_ZdaPvm",
+        "__dynamic_cast",
     ];
     if module.target_triple().starts_with("x86_64") {
         let declared = NAMES.iter().filter_map(|name| module.function(name)).filter(|it| !it.has_body());

@@ -1,5 +1,6 @@
 //! The passes. Each finds its sites, decides without editing, and then applies.
 
+pub mod align;
 pub mod attributes;
 pub mod capacity;
 pub mod convention;

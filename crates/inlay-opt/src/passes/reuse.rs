@@ -99,14 +99,7 @@ impl<'m> Candidate<'m> {
             return (is_invariant && is_pure && call.is_used()).then_some(()).and_then(|()| {
                 let (site, nearest) = (cx.site(analysis, anchor)?, analysis.loop_of(anchor.block())?);
                 let (share, time) = (body.share(anchor.block()), cost::time(anchor) + CALLEE_TIME);
-                Some(Self {
-                    site,
-                    nearest,
-                    insts: vec![anchor],
-                    work: Work::Call(anchor.id()),
-                    share,
-                    time,
-                })
+                Some(Self { site, nearest, insts: vec![anchor], work: Work::Call(anchor.id()), share, time })
             });
         }
         let inner = Body::new(analysis, analysis.loop_headed_by(anchor.block())?);

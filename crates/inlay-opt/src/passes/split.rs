@@ -80,7 +80,11 @@ fn find<'m>(module: &'m Module, cx: &Context, function: Function<'m>) -> Option<
     }
     // LLVM often moves the saves off a lone early exit by itself.
     let saves = cost::register_saves(function) * if head.blocks.len() > 2 { 0.8 } else { 0.4 };
-    let calls = function.callers().first().filter(|_| !function.has("noinline")).map_or(0.0, |&call| cost::call_overhead(call) * 0.5);
+    let calls = function
+        .callers()
+        .first()
+        .filter(|_| !function.has("noinline"))
+        .map_or(0.0, |&call| cost::call_overhead(call) * 0.5);
     let gain = entries * (head.probability * (saves + calls) - (1.0 - head.probability) * head.detour);
     let bargain = Bargain { added: head.copied + 4, gain };
     Some((function.id(), head, bargain))

@@ -15,9 +15,11 @@ pub fn run(module: &mut Module) {
         is_long_double || (is_x86 && !has_feature(call.function(), "fma") && !has_feature(call.function(), "fma4"))
     };
     let calls = || module.definitions().flat_map(Function::calls);
-    let (split, fused): (Vec<_>, Vec<_>) = calls().filter(|call| call.intrinsic() == Some("fmuladd")).partition(rounds_twice);
+    let (split, fused): (Vec<_>, Vec<_>) =
+        calls().filter(|call| call.intrinsic() == Some("fmuladd")).partition(rounds_twice);
     let is_open_power = |call: &Call| {
-        let is_power = |callee: Function| !callee.has_body() && ["pow", "powf", "powl"].contains(&callee.name().as_str());
+        let is_power =
+            |callee: Function| !callee.has_body() && ["pow", "powf", "powl"].contains(&callee.name().as_str());
         call.callee().is_some_and(is_power) && module.is_library_call(*call) && !call.operand(1).is_constant()
     };
     let ids = |calls: Vec<Call>| calls.into_iter().map(|call| call.inst().id()).collect::<Vec<_>>();

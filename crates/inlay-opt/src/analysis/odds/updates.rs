@@ -31,10 +31,15 @@ impl<'m> Updates<'m> {
             for inst in function.insts() {
                 if let Some(place) = place_of(inst).filter(|_| inst.opcode() == Opcode::Store) {
                     let is_step = places_read(inst.operand(0), 2).contains(&place);
-                    own.entry(place).or_default().push((inst.block(), if is_step { Update::Advances } else { Update::Resets }));
+                    own.entry(place)
+                        .or_default()
+                        .push((inst.block(), if is_step { Update::Advances } else { Update::Resets }));
                 }
-                for &(base, offset) in inst.as_call().and_then(|call| summaries.get(&call.callee()?)).into_iter().flatten() {
-                    let (base, start) = base.as_argument().map_or((base, 0), |it| function.base_and_offset(inst.operand(it)));
+                for &(base, offset) in
+                    inst.as_call().and_then(|call| summaries.get(&call.callee()?)).into_iter().flatten()
+                {
+                    let (base, start) =
+                        base.as_argument().map_or((base, 0), |it| function.base_and_offset(inst.operand(it)));
                     own.entry((base, start.wrapping_add(offset))).or_default().push((inst.block(), Update::Resets));
                 }
             }

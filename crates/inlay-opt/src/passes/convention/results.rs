@@ -136,7 +136,10 @@ fn apply<'e>(edit: &Editor<'e>, function: Function<'e>, fields: &[Field<'e>], si
         builder.ret(builder.aggregate(&fields.iter().map(load).collect::<Vec<_>>()));
     }
     // A call that is marked as a tail call must not see the caller's stack slots.
-    clone.calls().filter(|call| call.intrinsic().is_some() && call.opcode() == Opcode::Call).for_each(|call| edit.set_tail(call, false));
+    clone
+        .calls()
+        .filter(|call| call.intrinsic().is_some() && call.opcode() == Opcode::Call)
+        .for_each(|call| edit.set_tail(call, false));
     for call in function.callers().into_iter().filter(|call| call.function() != function) {
         redirect(edit, call, clone, fields);
     }

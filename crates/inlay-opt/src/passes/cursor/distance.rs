@@ -20,9 +20,13 @@ pub fn run(module: &mut Module, cx: &mut Context) {
     for function in cx.functions(module).into_iter().filter(|_| module.pointer_size() == 8).collect::<Vec<_>>() {
         let analysis = module.analyze(module.get(&function));
         let mut plans = Vec::new();
-        for test in analysis.function.insts().filter_map(Test::of).filter(|test| test.pays(analysis) && test.is_exact(analysis)) {
+        for test in
+            analysis.function.insts().filter_map(Test::of).filter(|test| test.pays(analysis) && test.is_exact(analysis))
+        {
             let site = cx.site(analysis, test.compare);
-            plans.extend(site.map(|site| (site, test.compare.id(), test.cursor.id(), test.end.id(), test.room, test.passes_if)));
+            plans.extend(
+                site.map(|site| (site, test.compare.id(), test.cursor.id(), test.end.id(), test.room, test.passes_if)),
+            );
         }
         for (site, compare, cursor, end, room, passes_if) in plans {
             module.edit(|edit| {
@@ -30,7 +34,10 @@ pub fn run(module: &mut Module, cx: &mut Context) {
                 let builder = edit.before(compare);
                 let limit = builder.binary(Opcode::Add, end, edit.word(-room));
                 let predicate = if passes_if { Predicate::Ult } else { Predicate::Uge };
-                edit.replace(compare, builder.compare(predicate, builder.cast(Opcode::PtrToInt, edit.get(&cursor), end.ty()), limit));
+                edit.replace(
+                    compare,
+                    builder.compare(predicate, builder.cast(Opcode::PtrToInt, edit.get(&cursor), end.ty()), limit),
+                );
             });
             let bargain = Bargain { added: 0, gain: site.count * 2.0 };
             cx.done(&function, site, bargain, Rewrite::Compared);
@@ -78,10 +85,16 @@ impl<'m> Test<'m> {
             match pointer.as_inst().map(|inst| (inst, inst.opcode())) {
                 _ if seen.len() > MOST_STEPS => return false,
                 // The phis of an outer loop may hold pointers that were tested against an earlier `end`.
-                Some((phi, Opcode::Phi)) if self.end.as_inst().is_none_or(|end| end.block() != phi.block() && analysis.dominates(end.block(), phi.block())) => {
+                Some((phi, Opcode::Phi))
+                    if self.end.as_inst().is_none_or(|end| {
+                        end.block() != phi.block() && analysis.dominates(end.block(), phi.block())
+                    }) =>
+                {
                     pending.extend(phi.incoming().into_iter().map(|(value, from)| (value, from, has_moved)));
                 }
-                Some((select, Opcode::Select)) => pending.extend(select.operands().skip(1).map(|it| (it, at, has_moved))),
+                Some((select, Opcode::Select)) => {
+                    pending.extend(select.operands().skip(1).map(|it| (it, at, has_moved)))
+                }
                 _ if offset > 0 => pending.push((base, at, true)),
                 _ => return false,
             }
@@ -95,7 +108,8 @@ impl<'m> Test<'m> {
         let compares = addresses.flat_map(|it| users(it.value())).flat_map(|it| users(it.value()));
         compares.filter_map(Self::of).filter(|test| test.end == self.end && test.cursor == pointer).any(|test| {
             users(test.compare.value()).filter(|user| user.opcode() == Opcode::Branch).any(|branch| {
-                let [passed, failed] = [!test.passes_if, test.passes_if].map(|way| branch.block().successor(way.into()));
+                let [passed, failed] =
+                    [!test.passes_if, test.passes_if].map(|way| branch.block().successor(way.into()));
                 passed != failed && passed.only_predecessor().is_some() && analysis.dominates(passed, at)
             })
         })

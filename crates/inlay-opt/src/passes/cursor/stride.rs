@@ -36,7 +36,11 @@ pub fn run(module: &mut Module, cx: &mut Context) {
                 let builder = edit.reopen(ahead).located_as(advance);
                 let is_one = builder.freeze(builder.compare(Predicate::Eq, step, one));
                 edit.set_weights(builder.branch(is_one, after, detour), &weights(&[0.95, 0.05]));
-                edit.set_operand(advance, index, edit.before(advance).phi(step.ty(), &[(one, ahead), (step, detour)]).value());
+                edit.set_operand(
+                    advance,
+                    index,
+                    edit.before(advance).phi(step.ty(), &[(one, ahead), (step, detour)]).value(),
+                );
                 detour.id()
             });
             let (body, _) = visit::warm_loop(module, cx, &header).expect("the loop is as warm as it was");
@@ -80,7 +84,8 @@ fn is_length<'m>(body: &Body<'m>, step: Value<'m>, cursor: Inst<'m>) -> bool {
 
 fn reads_character<'m>(value: Value<'m>, cursor: Inst<'m>, depth: u32) -> bool {
     let Some(inst) = value.as_inst().filter(|inst| depth > 0 && inst.opcode() != Opcode::Phi) else { return false };
-    let is_at_cursor = |address: Value<'m>| address == cursor.value() || address.operands().any(|it| it == cursor.value());
+    let is_at_cursor =
+        |address: Value<'m>| address == cursor.value() || address.operands().any(|it| it == cursor.value());
     match inst.plain_access() {
         Some((address, ty)) => ty.integer_bits() == Some(8) && is_at_cursor(address),
         None => inst.operands().any(|operand| reads_character(operand, cursor, depth - 1)),

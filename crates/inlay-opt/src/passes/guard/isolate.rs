@@ -58,7 +58,8 @@ fn find<'m>(cx: &Context, body: &Body<'m>) -> Option<Plan<'m>> {
     let plan = |variable: &Variable<'m>| {
         let common = body.avoiding(|block| variable.changed_in.contains(&block))?;
         let rare = body.share_leaving(&common);
-        let steady: Vec<_> = variables.iter().filter(|it| !it.changed_in.iter().any(|it| common.contains(it))).collect();
+        let steady: Vec<_> =
+            variables.iter().filter(|it| !it.changed_in.iter().any(|it| common.contains(it))).collect();
         let hoisted = body.time_computed_from(&common, steady.iter().flat_map(|it| &it.copies).map(|it| it.value()));
         let has_calls = common.iter().flat_map(|block| block.insts()).any(cost::is_real_call);
         let entries = rare + 1.0 / cx.trips(body.analysis, body.of);

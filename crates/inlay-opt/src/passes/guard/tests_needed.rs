@@ -73,7 +73,8 @@ pub fn choose(module: &mut Module, plan: &Plan, draft: &Draft) -> Tests {
             tests
         };
         let (plain, deferring) = (tests_with(0), tests_with(MOST_READERS));
-        let tests = if plan.is_stressed || deferring.net_saving(plan) > plain.net_saving(plan) { deferring } else { plain };
+        let tests =
+            if plan.is_stressed || deferring.net_saving(plan) > plain.net_saving(plan) { deferring } else { plain };
         Ok::<_, Infallible>((tests, finder.expressions))
     });
     tests.values = values;
@@ -166,13 +167,21 @@ impl Tests {
         };
         match range {
             Some(range) => self.ahead.extend(groups.map(|group| (range, group))),
-            None => self.within.extend(groups.map(|group| Within { doubt, base: base.id(), offset, length: length(), group })),
+            None => self.within.extend(groups.map(|group| Within {
+                doubt,
+                base: base.id(),
+                offset,
+                length: length(),
+                group,
+            })),
         }
     }
 
     /// One test of a wider range serves for the fields of one object, ahead of the first access to it.
     fn merge_neighbours(&mut self, analysis: Analysis, plan: &Plan, draft: &Draft) {
-        let block = |test: &Within| analysis.module.get(&draft.doubts[test.doubt].as_ref().expect("it is tested").access).block();
+        let block = |test: &Within| {
+            analysis.module.get(&draft.doubts[test.doubt].as_ref().expect("it is tested").access).block()
+        };
         let cell_base = |test: &Within| &plan.request.cells[test.group.cells[0]].base;
         let absorb = |first: &mut Within, later: &Within| {
             let (&Ok(length), &Ok(more)) = (&first.length, &later.length) else { return None };
@@ -188,7 +197,8 @@ impl Tests {
                 first.group.cells.extend(more);
             })
         };
-        let depth = |test: &Within| std::iter::successors(Some(block(test)), |&it| analysis.immediate_dominator(it)).count();
+        let depth =
+            |test: &Within| std::iter::successors(Some(block(test)), |&it| analysis.immediate_dominator(it)).count();
         self.within.sort_by_cached_key(depth);
         for test in std::mem::take(&mut self.within) {
             if !self.within.iter_mut().any(|first| absorb(first, &test).is_some()) {
@@ -244,7 +254,9 @@ impl Tests {
             let here = Ranges { edit, builder: edit.before(exit) };
             let touched = |test: &Within| match &test.length {
                 Ok(bytes) => here.fixed(edit.get(&test.base), test.offset, *bytes),
-                Err(bytes) => here.variable(here.builder.offset(edit.get(&test.base), edit.word(test.offset)), edit.get(bytes)),
+                Err(bytes) => {
+                    here.variable(here.builder.offset(edit.get(&test.base), edit.word(test.offset)), edit.get(bytes))
+                }
             };
             let tests = self.within.iter().filter(|test| test.doubt == index);
             let apart: Vec<_> = tests.map(|test| here.are_apart(touched(test), cells(&test.group))).collect();

@@ -71,7 +71,8 @@ fn apply<'e>(edit: &Editor<'e>, call: Inst<'e>, lookup: Lookup) {
         let finder = edit.declare_function(finder, signature);
         ["memory", "nounwind", "willreturn", "speculatable"].into_iter().for_each(|it| edit.add_attribute(finder, it));
         let table = builder.load(edit.pointer_type(), builder.call_value(signature, finder.value(), &[]).value());
-        let offset = builder.binary(Opcode::Mul, builder.cast(Opcode::SExt, index, edit.integer_type(64)), edit.word(bytes));
+        let offset =
+            builder.binary(Opcode::Mul, builder.cast(Opcode::SExt, index, edit.integer_type(64)), edit.word(bytes));
         builder.load(edit.integer_type(bytes as u32 * 8), builder.offset(table, offset))
     };
     let result = match lookup {
