@@ -47,6 +47,7 @@ readonly test_tools="
     ninja                ninja-build             ninja
     ccache               ccache                  ccache
     python3              python3                 python
+    llvm-bolt-$llvm      bolt-$llvm
     gdb                  gdb                     gdb"
 readonly cross_tools="
     qemu-aarch64           qemu-user

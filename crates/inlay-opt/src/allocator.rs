@@ -39,8 +39,10 @@ pub fn fold(module: &mut Module, settings: &Settings) {
     });
     forget_effects(module);
 
+    // After LLVM's passes an estimate still ranks the sites, but says little about their shares.
+    let is_busy = |count: f64| if hotness.is_measured() { hotness.is_warm(count) } else { count > 1.0 };
     let mut changed = IndexSet::new();
-    for (call, ..) in calls.iter().filter(|(.., count)| settings.stress || hotness.is_warm(*count)).take(MOST_SITES) {
+    for (call, ..) in calls.iter().filter(|(.., count)| settings.stress || is_busy(*count)).take(MOST_SITES) {
         changed.insert(module.get(call).function().id());
         module.inline(call);
     }

@@ -2,7 +2,9 @@
 
 use super::Linker;
 use crate::{cache, process};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
+use inlay_settings::Allocator;
+use object::{Object, ObjectSymbol};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -12,6 +14,27 @@ static SOURCES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/allocator
 
 const NATIVE: &str = "allocator.o";
 const BITCODE: &str = "fast_paths.bc";
+
+/// A shared library gets the allocator of the program that loads it.
+pub fn is_wanted(linker: &Linker) -> bool {
+    linker.job.settings.allocator == Allocator::Mimalloc && !linker.has_any(&["-shared", "--shared", "-Bshareable"])
+}
+
+/// Otherwise the program would give mimalloc blocks that `strdup` got from the C library's allocator.
+pub fn check_exported(program: &Path) -> Result<()> {
+    let bytes = fs::read(program)?;
+    let Ok(file) = object::File::parse(&*bytes) else { return Ok(()) };
+    let exports = |name| file.dynamic_symbols().any(|symbol| symbol.name() == Ok(name) && symbol.is_definition());
+    if file.section_by_name(".interp").is_some() && !["malloc", "calloc", "realloc", "free"].into_iter().all(exports) {
+        fs::remove_file(program)?;
+        bail!(
+            "{} hides `malloc` from the C library, so it cannot use mimalloc; \
+             export the allocation functions in its version script, or set `allocator` to `system`",
+            program.display()
+        );
+    }
+    Ok(())
+}
 
 /// The allocator as machine code, and its fast paths as bitcode.
 pub fn objects(linker: &Linker) -> Result<[PathBuf; 2]> {
@@ -42,7 +65,8 @@ fn compile(linker: &Linker, into: &Path) -> Result<()> {
     }
     let compiler = || {
         let mut clang = linker.compiler()?;
-        clang.current_dir(&sources).args(["-Iinclude", "-Isrc", "-DNDEBUG", "-DMI_DEBUG=0", "-DMI_NO_CXX_NEW_HANDLER"]);
+        clang.current_dir(&sources).args(["-Iinclude", "-Isrc", "-DNDEBUG", "-DMI_NO_CXX_NEW_HANDLER"]);
+        clang.args(["-DMI_DEBUG=0", "-DMI_PROFILE=0", "-DMI_STATS=0"]);
         // A block holds the allocator's links at one time and the program's types at another.
         clang.args(["-fno-strict-aliasing", "-fno-builtin-malloc", "-fno-builtin-calloc", "-ftls-model=initial-exec"]);
         anyhow::Ok(clang)

@@ -127,7 +127,7 @@ impl Linker {
         if !link.status.success() {
             return self.fail_with_reproducer(command);
         }
-        let about_profile = profile.map(|profile| self.finish_tuning(&profile)).transpose()?.flatten();
+        let about_profile = self.finish_tuning(profile.as_ref())?;
         Ok(Attempt::Linked(self.outcome(replies, about_profile)))
     }
 

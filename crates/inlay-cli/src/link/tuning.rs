@@ -5,9 +5,9 @@ use crate::process;
 use crate::profile::{self, Profile};
 use crate::response::joined;
 use anyhow::{Context, Result, ensure};
+use inlay_settings::Layout;
 use inlay_settings::profile::{Counts, Fit, Record, VALUES_PER_SITE};
 use inlay_settings::request::Request;
-use inlay_settings::{Allocator, Layout};
 use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -34,7 +34,7 @@ impl Linker {
         let settings = &self.job.settings;
         // These go first, so that no archive is searched for what they define.
         let mut objects = Vec::new();
-        if settings.allocator == Allocator::Mimalloc && !self.has_any(&["-shared", "--shared", "-Bshareable"]) {
+        if allocator::is_wanted(self) {
             objects.extend(allocator::objects(self)?);
         }
         if self.inputs.has_thin_bitcode {
@@ -84,7 +84,11 @@ impl Linker {
     }
 
     /// Runs after the link, and gives what the user should know about the profile.
-    pub(super) fn finish_tuning(&self, profile: &Profile) -> Result<Option<String>> {
+    pub(super) fn finish_tuning(&self, profile: Option<&Profile>) -> Result<Option<String>> {
+        if allocator::is_wanted(self) {
+            allocator::check_exported(self.output())?;
+        }
+        let Some(profile) = profile else { return Ok(None) };
         let Ok(fit) = fs::read(self.fit_file()) else {
             return Ok(Some("it is not used, because -flto=thin keeps the program in parts".into()));
         };
@@ -112,7 +116,9 @@ impl Linker {
     /// Clang, for code of Inlay's own that goes into the program.
     pub(super) fn compiler(&self) -> Result<Command> {
         let mut clang = Command::new(&self.toolchain.clang);
-        clang.arg(format!("--target={}-linux-gnu", self.architecture()?));
+        // lld warns if bitcode spells the same target in another way than clang's default.
+        let other = Some(self.architecture()?).filter(|&architecture| architecture != std::env::consts::ARCH);
+        clang.args(other.map(|architecture| format!("--target={architecture}-linux-gnu")));
         clang.args(["-O2", "-w", "-fPIC", "-fvisibility=hidden", "-ffunction-sections", "-c"]);
         Ok(clang)
     }

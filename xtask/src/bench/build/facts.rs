@@ -25,9 +25,7 @@ impl Facts {
     pub fn read(binary: &Path, full_build: Option<&Log>, toolchain: &Toolchain) -> Result<Self> {
         let bytes = files::read(binary)?;
         let file = object::File::parse(&*bytes)?;
-        // BOLT leaves the old code in the file.
-        let code = file.sections().filter(|s| s.kind() == SectionKind::Text && s.name() != Ok(".bolt.org.text"));
-        let text_bytes = code.map(|s| s.size()).sum();
+        let text_bytes = file.sections().filter(|s| s.kind() == SectionKind::Text).map(|s| s.size()).sum();
         let sites = rewrites::count(toolchain, binary)?;
         let (build_seconds, peak_bytes) = full_build.map(|log| (log.cpu_seconds, log.peak_bytes)).unzip();
         Ok(Self { build_seconds, peak_bytes, text_bytes, sites })

@@ -90,7 +90,8 @@ pub fn plain_mimalloc(cache: &Path) -> Result<PathBuf> {
     cache::once(&dir, || {
         let mut clang = Command::new("clang-22");
         clang.args(["-O3", "-w", "-fPIC", "-fvisibility=hidden", "-ftls-model=initial-exec", "-fno-builtin-malloc"]);
-        clang.args(["-DNDEBUG", "-DMI_DEBUG=0", "-DMI_MALLOC_OVERRIDE", "-Iinclude", "-c", "src/static.c", "-o"]);
+        clang.args(["-DNDEBUG", "-DMI_DEBUG=0", "-DMI_PROFILE=0", "-DMI_STATS=0", "-DMI_MALLOC_OVERRIDE"]);
+        clang.args(["-Iinclude", "-c", "src/static.c", "-o"]);
         Log::in_dir(&dir).run(clang.arg(&object).current_dir(&source))
     })?;
     Ok(object)

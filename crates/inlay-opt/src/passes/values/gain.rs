@@ -7,7 +7,7 @@ use crate::cost;
 use inlay_llvm::{Analysis, Block, Inst, Value};
 
 /// Values that hold less often are not the usual ones.
-pub const LEAST_SHARE: f64 = 0.5;
+pub const LEAST_SHARE: f64 = 0.6;
 
 /// A copy must save this share of the time of its loop or its callee.
 const LEAST_SAVING: f64 = 0.04;
