@@ -12,6 +12,14 @@ use std::process::Command;
 
 const TOP: usize = 10;
 
+/// Where valgrind loads a position-independent program on x86-64, and how an ELF header says that it is one.
+const VALGRIND_BASE: u64 = 0x10_8000;
+const ELF_TYPE: usize = 16;
+const SHARED_OBJECT: u8 = 3;
+
+/// How often a call went to an address, or to another file.
+type Target = (Option<u64>, u64);
+
 #[derive(clap::Args)]
 pub struct Options {
     /// A program that was built through Inlay with -g
@@ -51,7 +59,7 @@ pub fn run(options: &Options) -> Result<()> {
         let rank = place.and_then(|span| ranks.get(span)).copied();
         let site = sites.entry(place.cloned()).or_insert(Site { instructions: 0, callee, rank });
         for (target, count) in targets {
-            let unseen = frames.get(target).filter(|_| call.target.is_none()).copied().unwrap_or(0);
+            let unseen = target.and_then(|it| frames.get(&it)).filter(|_| call.target.is_none()).copied().unwrap_or(0);
             site.instructions += count * u64::from(program.cost(call).instructions + unseen);
         }
     }
@@ -65,8 +73,8 @@ fn places(function: &Function, call: &Call) -> Vec<Span> {
     function.span(call).into_iter().chain(copies.filter_map(|copy| copy.call.clone())).collect()
 }
 
-/// For the address of each call that ran: each target's address, and how often it was called.
-fn count_calls(binary: &Path, arguments: &[String]) -> Result<HashMap<u64, Vec<(u64, u64)>>> {
+/// For the address of each call that ran: its targets.
+fn count_calls(binary: &Path, arguments: &[String]) -> Result<HashMap<u64, Vec<Target>>> {
     let dir = tempfile::tempdir()?;
     let (copy, counts) = (dir.path().join("program"), dir.path().join("counts"));
     // Older versions of valgrind stop at DWARF 5.
@@ -82,16 +90,23 @@ fn count_calls(binary: &Path, arguments: &[String]) -> Result<HashMap<u64, Vec<(
     process::output(valgrind.arg(format!("--callgrind-out-file={}", counts.display())).arg(&copy).args(arguments))?;
 
     let text = files::read_text(&counts)?;
-    let address = |word: Option<&str>| u64::from_str_radix(word?.strip_prefix("0x")?, 16).ok();
-    let (mut found, mut lines, mut is_ours) = (HashMap::<_, Vec<_>>::new(), text.lines(), false);
+    // Callgrind takes only `.text` for the program's own. Code in `.text.hot` and the like has its address in the run.
+    let is_position_independent = std::fs::read(&copy)?.get(ELF_TYPE) == Some(&SHARED_OBJECT);
+    let load_address = |object: &str| match object {
+        "???" => Some(if is_position_independent { VALGRIND_BASE } else { 0 }),
+        _ => (Path::new(object) == copy).then_some(0),
+    };
+    let address = |line: &str| u64::from_str_radix(line.split(' ').next()?.strip_prefix("0x")?, 16).ok();
+    let (mut found, mut lines) = (HashMap::<_, Vec<_>>::new(), text.lines());
+    let (mut object, mut called_object) = ("", None);
     while let Some(line) = lines.next() {
-        is_ours = line.strip_prefix("ob=").map_or(is_ours, |object| Path::new(object) == copy);
-        if let Some((count, rest)) =
-            line.strip_prefix("calls=").and_then(|call| call.split_once(' ')).filter(|_| is_ours)
-        {
-            let (target, site) =
-                (address(rest.split(' ').next()), address(lines.next().and_then(|it| it.split(' ').next())));
-            let (target, site) = target.zip(site).with_context(|| format!("cannot read callgrind's `{line}`"))?;
+        object = line.strip_prefix("ob=").unwrap_or(object);
+        called_object = line.strip_prefix("cob=").or(called_object);
+        let Some((count, rest)) = line.strip_prefix("calls=").and_then(|call| call.split_once(' ')) else { continue };
+        let addresses = address(rest).zip(lines.next().and_then(address));
+        let (target, site) = addresses.with_context(|| format!("cannot read callgrind's `{line}`"))?;
+        let target = load_address(called_object.take().unwrap_or(object)).and_then(|base| target.checked_sub(base));
+        if let Some(site) = load_address(object).and_then(|base| site.checked_sub(base)) {
             found.entry(site).or_default().push((target, count.parse()?));
         }
     }

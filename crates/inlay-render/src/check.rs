@@ -6,6 +6,7 @@ use crate::explain::message;
 use crate::number::counted;
 use annotate_snippets::{Element, Level};
 use inlay_inspect::check::{Rule, Verdict, Violation};
+use std::collections::HashSet;
 
 const MAX_VIOLATIONS: usize = 5;
 
@@ -28,9 +29,13 @@ fn verdict_text(rule: &Rule, verdict: &Verdict, sources: &Sources) -> String {
         Verdict::Fails(violations) => (Level::ERROR.with_name("fails"), violations.as_slice()),
         Verdict::Unknown(obstacle) => (Level::WARNING.with_name("cannot tell"), std::slice::from_ref(obstacle)),
     };
-    let (shown, rest) = violations.split_at(violations.len().min(MAX_VIOLATIONS));
+    // Inlining makes many calls of one line, and the first says it all.
+    let mut lines = HashSet::new();
+    let distinct = violations.iter().filter(|it| it.span.as_ref().is_none_or(|span| lines.insert(span)));
+    let shown: Vec<_> = distinct.take(MAX_VIOLATIONS).collect();
+    let rest = violations.len() - shown.len();
     let mut elements: Vec<_> = shown.iter().flat_map(|violation| violation_elements(violation, sources)).collect();
-    elements.extend((!rest.is_empty()).then(|| note(&format!("and {} more", rest.len()))));
+    elements.extend((rest > 0).then(|| note(&format!("and {rest} more"))));
     elements.extend(shown.iter().find_map(|violation| violation.reason.as_ref()).map(|it| help(&it.outcome.help())));
     diagnostic::render(level.primary_title(rule.to_string()).elements(elements)) + "\n"
 }

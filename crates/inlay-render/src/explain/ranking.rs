@@ -140,6 +140,7 @@ impl<'a> Side<'a> {
 pub struct Explanation<'a> {
     pub(crate) binary: &'a str,
     pub(crate) measured: bool,
+    is_filtered: bool,
     /// All findings that passed the filter.
     pub(crate) findings: Vec<&'a Finding>,
     pub(crate) done: Side<'a>,
@@ -160,7 +161,8 @@ impl<'a> Explanation<'a> {
             sites.into_values().map(Entry::merge).partition(|entry| entry.outcome().is_done());
         let missed = Side::new(missed, limit - done.len().min(limit / 3));
         let done = Side::new(done, limit - missed.shown.len());
-        Self { binary, measured: report.measured, findings, done, missed }
+        let is_filtered = [&filter.files, &filter.functions, &filter.kinds].iter().any(|list| !list.is_empty());
+        Self { binary, measured: report.measured, is_filtered, findings, done, missed }
     }
 
     pub(crate) fn entries(&self) -> impl Iterator<Item = &Entry<'a>> {
@@ -195,6 +197,7 @@ impl<'a> Explanation<'a> {
 
     pub(crate) fn summary(&self) -> String {
         let count = |side: &Side| format!("{} ({} hot)", counted(side.sites, "site"), side.hot_sites);
-        format!("Inlay changed {} and left {}", count(&self.done), count(&self.missed))
+        let scope = if self.is_filtered { "Within the filter, " } else { "" };
+        format!("{scope}Inlay changed {} and left {}", count(&self.done), count(&self.missed))
     }
 }
