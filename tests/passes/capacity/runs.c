@@ -11,7 +11,7 @@ APART unsigned grow(unsigned at)
 
 APART unsigned until_equal(unsigned at, unsigned limit, char *out)
 {
-    PUSH(at + 1 == limit); //@ expect: merged
+    PUSH(at == limit); //@ expect: merged
     PUSH(at == limit);
     PUSH(at + 1 == limit);
     return at;
@@ -77,7 +77,7 @@ APART char *refill(char *at, char *start)
 
 APART char *pointers(char *at, char *end, char *start)
 {
-    at = RARELY(at >= end) ? refill(at, start) : at, *at++ = 1; //@ expect: merged
+    at = RARELY(at == end) ? refill(at, start) : at, *at++ = 1; //@ expect: merged
     at = RARELY(at == end) ? refill(at, start) : at, *at++ = 2;
     at = RARELY(at == end) ? refill(at, start) : at, *at++ = 3;
     return at;

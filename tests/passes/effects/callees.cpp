@@ -100,6 +100,22 @@ APART long through_mixed_table(int count) //@ never: hoisted
     return sum;
 }
 
+APART long with_table_in_loop(int count) //@ expect: hoisted
+{
+    long sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += scale * i, counters[i % 3]();
+    return sum;
+}
+
+APART long with_mixed_table_in_loop(int count) //@ never: hoisted
+{
+    long sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += scale * i, mixed[i % 3]();
+    return sum;
+}
+
 APART void rescale_if_failing(int i)
 {
     if (i % 4 == 3)
@@ -162,6 +178,8 @@ int main()
 
     printf("%ld\n", through_harmless_table(9));
     printf("%ld\n", through_mixed_table(9));
+    printf("%ld\n", with_table_in_loop(9));
+    printf("%ld\n", with_mixed_table_in_loop(9));
     printf("%ld\n", failure_ends_loop(3));
     printf("%ld\n", failure_is_caught(9));
     try {

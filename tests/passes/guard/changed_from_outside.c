@@ -57,7 +57,7 @@ static void interrupt(int number)
 
 APART void signalled(unsigned char *out)
 {
-    for (unsigned i = 0; !is_interrupted; i++) { //@ never: guarded isolated promoted
+    for (unsigned i = 0; !is_interrupted; i++) { //@ never: guarded promoted
         out[i % 8] += scale;
         if (RARELY(i == 50))
             raise(SIGUSR1);

@@ -58,6 +58,25 @@ struct Pool {
     }
 };
 
+// The head is written as bytes and read as a pointer.
+APART void take_by_copy(Pool *pool, char *marks, int count)
+{
+    for (int i = 0; i < count && pool->free_list; i++) { //@ expect: guarded
+        __builtin_memcpy(&pool->free_list, pool->free_list, sizeof(Node *));
+        marks[i] = pool->free_list != nullptr;
+    }
+}
+
+// Only a rare character changes the shift, which lives in no memory.
+APART void shift_by_escapes(const char *text, char *out)
+{
+    for (int shift = 1; *text; text++) { //@ expect: isolated
+        if (RARELY(*text == ','))
+            note(shift += 3);
+        *out++ = *text + shift * shift;
+    }
+}
+
 APART int peek(const int *total, int i)
 {
     return *total % 5 + i;
@@ -91,6 +110,13 @@ int main()
     // The node that is taken lands in the list's own head.
     pool.take(&pool.free_list, 1);
     printf("%ld %ld %ld\n", pool.used, pool.free_list - nodes, taken[3] - nodes);
+
+    char marks[100] = {};
+    pool.free_list = nodes;
+    take_by_copy(&pool, marks, 8);
+    note_bytes(marks, 8);
+    shift_by_escapes(text, marks);
+    note_bytes(marks, sizeof marks);
 
     int total = 1;
     char seen[20];

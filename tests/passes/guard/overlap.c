@@ -65,6 +65,26 @@ APART void count_while_reading(struct filter *f, const byte *in, int count)
             f->key = f->key * 3 + in[i];
 }
 
+// Where the loads go is not known on entry, so each is tested.
+APART void count_while_hopping(struct filter *f, const byte *in, int count)
+{
+    for (int at = 0; at < count; at += 1 + in[at] % 3) //@ expect: guarded
+        if (in[at + 1] % 4)
+            f->key = f->key * 3 + in[at + 2];
+}
+
+// One test serves for the three stores.
+APART void records(struct filter *f, byte *out, const char *text)
+{
+    for (; *text; text++) { //@ expect: guarded
+        out[2] = *text + f->key;
+        out[0] = f->key;
+        if (*text & 2)
+            out[5] = f->key + f->invert;
+        out += 1 + (*text & 3);
+    }
+}
+
 // The wide load lies on top of the narrow store.
 APART void two_widths(struct filter *f, byte *out, int count)
 {
@@ -106,6 +126,8 @@ int main(void)
     AT_EACH_PLACE(runs(f, out, "1807263544"));
     AT_EACH_PLACE(bound_in_memory(f, out));
     AT_EACH_PLACE(count_while_reading(f, out, 40));
+    AT_EACH_PLACE(count_while_hopping(f, out, 40));
+    AT_EACH_PLACE(records(f, out, "the quick brown"));
     AT_EACH_PLACE(two_widths(f, out, 40));
     AT_EACH_PLACE((out[40] = 255, endless_bound(f, out, ((size_t)1 << 62) + 2)));
 }

@@ -1,6 +1,7 @@
 // A call or an inner loop runs again whenever what it reads may have changed, and `errno` stays as it would be.
 #include "../test.h"
 #include <errno.h>
+#include <limits.h>
 #include <math.h>
 #include <string.h>
 
@@ -101,6 +102,25 @@ APART void inner_walk_with_counter(const struct node *list, long *out, int count
     }
 }
 
+// Ahead of the loop, the division must not trap where the loop would not have divided.
+APART long divided_when_asked(const char *asks, int a, int b)
+{
+    long sum = 0;
+    for (; *asks; asks++)
+        if (*asks == 'y')
+            sum = sum * 3 + a / b; //@ expect: reused
+    return sum;
+}
+
+APART long changing_divisor(const char *asks, int a, int b)
+{
+    long sum = 0;
+    for (; *asks; asks++)
+        if (*asks == 'y')
+            sum = sum * 3 + a / b++; //@ never: reused
+    return sum;
+}
+
 APART double with_log(double x, const double *in, int count)
 {
     double sum = 0;
@@ -154,6 +174,11 @@ int main(void)
     inner_walk(&overlapping.node, &overlapping.node.value, 4);
     note_bytes(&overlapping, sizeof overlapping);
     show("lists");
+
+    note(divided_when_asked("nn", 7, 0) + divided_when_asked("nn", INT_MIN, -1));
+    note(divided_when_asked("yny", INT_MIN, 2) + divided_when_asked("yny", 7, -1));
+    note(changing_divisor("yyny", 70, 1));
+    show("divisions");
 
     double values[6] = { 1, 2, 3 };
     for (int count = 0; count < hide(4); count += 3) {

@@ -81,7 +81,8 @@ KEPT unsigned always_works(unsigned x) //@ never: split
     return MUCH_WORK(x), x;
 }
 
-APART unsigned kept_apart(unsigned x) //@ never: split
+// It may be split, but its head stays a call.
+APART unsigned kept_apart(unsigned x) //@ expect: split
 {
     if (MOSTLY(x % 4))
         return x + level;

@@ -23,6 +23,24 @@ APART long total_area(const Shape *const *shapes, int count, long scale)
     return total;
 }
 
+APART long in_runs(const Shape *const *shapes, const char *order)
+{
+    long total = 1;
+    for (; *order; order++)
+        if (*order != '-')
+            total = total * 3 + shapes[*order - '0']->area(total % 7); //@ expect: batched
+    return total;
+}
+
+APART long with_other_call(const Shape *const *shapes, const char *order)
+{
+    for (; *order; order++) {
+        long area = shapes[*order - '0']->area(5); //@ never: batched //@ expect: devirtualized
+        note_bytes(&area, sizeof area);
+    }
+    return checksum;
+}
+
 using Step = unsigned (*)(unsigned);
 static unsigned twice(unsigned x) { return x * 2; }
 static unsigned next(unsigned x) { return x + 1; }
@@ -49,6 +67,16 @@ APART unsigned repeat_while_switching(unsigned x, int count)
     return x;
 }
 
+// The original call may go only if each entry of the table is tested.
+__attribute__((cold)) static unsigned seldom(unsigned x) { return x * 7; }
+static const Step all_tested[] = { twice, next, twice }, one_left[] = { twice, next, seldom };
+
+APART unsigned through_tables(unsigned x)
+{
+    x = all_tested[x % 3](x); //@ expect: devirtualized
+    return one_left[x % 3](x) + 1; //@ expect: devirtualized
+}
+
 APART double without_candidates(double (*function)(double), double x)
 {
     return function(x) + 1; //@ never: devirtualized
@@ -67,6 +95,10 @@ int main()
     Strip strip;
     const Shape *shapes[] = { &square, &strip, make_shape(), &square };
     printf("%ld %ld\n", total_area(shapes, 4, 6), total_area(shapes, 4, -6));
+
+    printf("%ld %ld\n", in_runs(shapes, "000-111-1220210"), with_other_call(shapes, "0012"));
+    for (unsigned x = 0; x < hide(6); x++)
+        printf("%u\n", through_tables(x));
 
     Step foreign = reinterpret_cast<Step>(dlsym(library, "foreign_step"));
     printf("%u %u %u %u\n", repeat(twice, 1, 4), repeat(next, 1, 9), repeat(foreign, 1, 3), repeat(nullptr, 5, 3));
