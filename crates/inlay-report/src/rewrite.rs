@@ -52,6 +52,10 @@ pub enum Rewrite {
     Strided,
     /// The cursor is compared with its end, with no subtraction.
     Compared,
+    /// The function gets the address of a struct that it only reads, and no longer a copy.
+    Borrowed,
+    /// Once the recursion has counted down to its last few levels, it runs them with no call.
+    Unrolled { levels: u32 },
     /// The function has a clone for processors with AVX2, BMI and POPCNT, chosen at run time.
     Multiversioned,
     /// Knowing what the loop's calls can touch let LLVM take loads or stores out of it.
@@ -103,6 +107,8 @@ impl Rewrite {
             Self::Batched { targets } => format!("has a loop for runs of each of its {targets} targets"),
             Self::Strided => "has an inner loop for steps of one".into(),
             Self::Compared => "compares these pointers without subtracting them".into(),
+            Self::Borrowed => "reads its caller's struct in place of a copy".into(),
+            Self::Unrolled { levels } => format!("runs the last {levels} levels of this recursion with no call"),
             Self::Multiversioned => "has a clone for AVX2, chosen at run time".into(),
             Self::Hoisted { accesses } => {
                 format!("moved {} past calls that cannot touch them", counted(*accesses, "access", "accesses"))

@@ -1,9 +1,10 @@
 //! How often each block runs: from a profile where there is one, or else estimated over the whole program.
 //!
 //! Multiplying guessed trip counts down a chain of calls would leave one deep loop as the only hot place. The estimate
-//! therefore damps large counts. That also makes it converge through recursion with no special care.
+//! therefore damps large counts. That also makes it converge through cycles of calls.
 
 use super::call_graph;
+use super::library::{self, Purpose};
 use super::targets::Guesses;
 use crate::context::MOST_BLOCKS;
 use crate::cost;
@@ -21,6 +22,12 @@ const OUTSIDE_CALLS: f64 = 16.0;
 
 /// A block that runs in fewer calls, and calls a cold function, is taken never to run.
 const FAILING: f64 = 0.05;
+
+/// The most calls that a function which prints is credited with.
+const PRINTS: f64 = 0.001;
+
+/// How many recursive calls one call from outside is taken to lead to.
+const RECURSIVE_CALLS: f64 = 48.0;
 
 const ROUNDS: usize = 12;
 
@@ -149,12 +156,18 @@ impl Hotness {
     }
 }
 
+/// The calls that one from outside leads to, for a function that is estimated to call itself so often in each. The
+/// estimate may well be above one, which no recursion that ends can be.
+fn recursion(own_calls: f64) -> f64 {
+    if own_calls < 0.2 { 1.0 / (1.0 - own_calls) } else { (RECURSIVE_CALLS / own_calls.max(1.0)).max(1.0) }
+}
+
 /// `functions` has callers first.
 fn estimate_entries<'m>(module: &'m Module, functions: &[Function<'m>], blocks: &[Vec<(Block<'m>, f64)>]) -> Vec<f64> {
     let index: FxHashMap<_, _> = functions.iter().enumerate().map(|(index, &function)| (function, index)).collect();
     let guesses = Guesses::new(module);
     let used = used_without_failing(module, &index, blocks);
-    let mut callers = vec![Vec::new(); functions.len()];
+    let (mut callers, mut own_calls) = (vec![Vec::new(); functions.len()], vec![0.0; functions.len()]);
     for (caller, blocks) in blocks.iter().enumerate() {
         let calls =
             blocks.iter().flat_map(|&(block, runs)| block.insts().filter_map(move |it| Some((it.as_call()?, runs))));
@@ -168,25 +181,34 @@ fn estimate_entries<'m>(module: &'m Module, functions: &[Function<'m>], blocks: 
             // Some targets are far busier than others, and it is not known which.
             let share = runs / (targets.len() as f64).powf(0.75);
             for &callee in targets.iter().filter_map(|target| index.get(target)) {
-                callers[callee].push((caller, share));
+                if callee == caller { own_calls[callee] += share } else { callers[callee].push((caller, share)) }
             }
         }
     }
 
+    // Of the many ways through a program's options each is unlikely, yet one is taken. Rust's `main` is a pointer here.
+    let named = module.function("main").into_iter().flat_map(Function::insts).flat_map(|inst| inst.operands());
+    let starts: FxHashSet<_> = named.filter_map(Value::as_function).filter(|it| used.contains(&it.value())).collect();
     let from_outside = |(function, callers): (&Function, &Vec<_>)| match function.is_local() {
         _ if function.has("hot") => FULL_ENTRIES * FULL_ENTRIES,
         false if function.name() != "main" => OUTSIDE_CALLS,
+        _ if starts.contains(function) && !function.has("cold") => 1.0,
         _ => f64::from(u8::from(callers.is_empty() && used.contains(&function.value()))),
     };
     let outside: Vec<_> = functions.iter().zip(&callers).map(from_outside).collect();
+    // The loops under Rust's `println!` are there for partial writes, and seldom go round.
+    let most = |&function: &Function| match library::purpose(function) {
+        Some(Purpose::Print) => PRINTS,
+        _ if function.has("cold") => 1.0,
+        _ => f64::MAX,
+    };
+    let most: Vec<_> = functions.iter().map(most).collect();
     let mut entries = vec![0.0; functions.len()];
     for _ in 0..ROUNDS {
-        for (callee, function) in functions.iter().enumerate() {
+        for callee in 0..functions.len() {
             let inside: f64 = callers[callee].iter().map(|&(caller, runs)| entries[caller] * runs).sum();
-            let most = if function.has("cold") { 1.0 } else { f64::MAX };
-            // Of the many ways through a program's options, each is unlikely, yet one is taken.
-            let calls = outside[callee] + inside;
-            entries[callee] = damp(calls.max(calls.sqrt()), FULL_ENTRIES).min(most);
+            entries[callee] =
+                damp((outside[callee] + inside) * recursion(own_calls[callee]), FULL_ENTRIES).min(most[callee]);
         }
     }
     entries

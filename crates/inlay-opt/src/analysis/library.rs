@@ -40,6 +40,7 @@ pub fn purpose(function: Function) -> Option<Purpose> {
         _ if name.starts_with("_Znw") || name.starts_with("_Zna") || name.contains("_M_mutate") => Purpose::Allocate,
         _ if name.starts_with("_Zdl") || name.starts_with("_Zda") => Purpose::Free,
         _ if name.starts_with("_ZSt16__ostream_insert") || name.starts_with("_ZNSo") => Purpose::Print,
+        _ if name.ends_with("3std2io5stdio6__print") || name.ends_with("3std2io5stdio7__eprint") => Purpose::Print,
         _ => return None,
     })
 }

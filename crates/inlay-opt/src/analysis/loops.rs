@@ -4,7 +4,7 @@ use super::assumption::Assumption;
 use super::copying::{may_copy, may_copy_block};
 use crate::cost;
 use indexmap::IndexSet;
-use inlay_llvm::{Analysis, Block, Function, Inst, Loop, Opcode, Value};
+use inlay_llvm::{Analysis, Block, Function, Inst, Loop, Opcode, Predicate, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub fn edge_frequency<'m>(analysis: Analysis<'m>, from: Block<'m>, to: Block<'m>) -> f64 {
@@ -159,4 +159,40 @@ impl<'m> Body<'m> {
         let dead = self.size() - cost::total_size(assumption.live.iter().copied());
         scalar + f64::from(dead) * 0.5
     }
+}
+
+/// Whether the loop works off what the loop around it has added to a count, as a bit writer's does with whole bytes.
+/// It then goes round once or twice.
+pub fn is_drain(of: Loop) -> bool {
+    let Some((around, latch)) = of.parent().zip(of.latch()) else { return false };
+    let Some(test) = latch.terminator().condition().and_then(Value::as_inst) else { return false };
+    let is_above = matches!(test.predicate(), Some(Predicate::Ugt | Predicate::Sgt));
+    if !is_above || test.operand(1).as_integer().is_none_or(|bound| !(1..64).contains(&bound)) {
+        return false;
+    }
+    let (mut pending, mut steps) = (vec![test.operand(0)], 0);
+    while let Some(inst) = pending.pop().filter(|_| steps < 12).map(Value::as_inst) {
+        steps += 1;
+        let Some(inst) = inst.filter(|inst| around.contains(inst.block())) else { continue };
+        let is_written = |address| {
+            let mut stores = of.blocks().into_iter().flat_map(Block::insts).filter(|it| it.opcode() == Opcode::Store);
+            stores.any(|store| store.operand(1) == address)
+        };
+        match inst.opcode() {
+            Opcode::Load if !around.defines(inst.operand(0)) && is_written(inst.operand(0)) => return true,
+            Opcode::Phi if inst.block() == around.header() => {
+                if inst
+                    .operands()
+                    .filter_map(Value::as_inst)
+                    .any(|it| it.opcode() == Opcode::Phi && around.contains(it.block()))
+                {
+                    return true;
+                }
+            }
+            Opcode::Phi => pending.extend(inst.incoming().into_iter().filter(|it| !of.contains(it.1)).map(|it| it.0)),
+            Opcode::Add => pending.extend(inst.operands().filter(|it| !it.is_constant())),
+            _ => {}
+        }
+    }
+    false
 }

@@ -236,10 +236,11 @@ impl<'m> Outlook<'_, 'm> {
                 _ => "huge",
             };
             cues.push(format!("{shape} is {length}"));
-            for update in self.updates.down(analysis, branch, next) {
-                cues.push(format!("{shape} {update}"));
-                cues.extend((update == "resets" && deeds & (ALLOCATES | MAY_ALLOCATE) != 0).then(|| "refills".into()));
-            }
+            let updates: Vec<_> = self.updates.down(analysis, branch, next).collect();
+            cues.extend(updates.iter().map(|update| format!("{shape} {update}")));
+            let is_full = test_kind(branch).is_some_and(|kinds| kinds.0 != "result" && kinds.1 == "pointer");
+            let replaces = updates.contains(&"resets") || (deeds & FREES != 0 && is_full);
+            cues.extend((replaces && deeds & (ALLOCATES | MAY_ALLOCATE) != 0).then(|| "refills".into()));
         }
         if let Some(around) = analysis.loop_of(block) {
             let is_latch = block.successors().any(|other| other == around.header());
@@ -250,6 +251,7 @@ impl<'m> Outlook<'_, 'm> {
             } else {
                 "body"
             };
+            let place = if is_latch && super::loops::is_drain(around) { "drain" } else { place };
             cues.extend((!around.contains(next)).then(|| format!("leaves loop from {place}")));
         }
         // The test ahead of a loop that its own test was moved to the end of.
@@ -340,6 +342,12 @@ fn source_kind(value: Value) -> &'static str {
         Opcode::Add | Opcode::Sub | Opcode::Offset => "sum",
         _ => "value",
     }
+}
+
+/// The kinds of the two values that a branch compares.
+fn test_kind(branch: Inst) -> Option<(&'static str, &'static str)> {
+    let compare = branch.condition()?.as_inst().filter(|inst| inst.predicate().is_some())?;
+    Some((source_kind(compare.operand(0)), constant_kind(compare.operand(1))))
 }
 
 /// The cues of a condition having this outcome.

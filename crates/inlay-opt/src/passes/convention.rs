@@ -5,6 +5,7 @@
 //! for neither. The callee keeps its convention and its address. It must not unwind, because the unwinder does not
 //! restore the extra registers.
 
+pub mod copies;
 pub mod results;
 pub mod unused;
 

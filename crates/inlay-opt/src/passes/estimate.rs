@@ -3,6 +3,7 @@
 //! Inlay's estimate of hotness reads them back, and so do LLVM's inliner, register allocator and block layout. They
 //! only decide what pays, never what the program does.
 
+use crate::analysis::loops;
 use crate::analysis::odds::{Odds, Weights};
 use crate::context::Context;
 use crate::rewrite::weights;
@@ -61,7 +62,8 @@ pub fn withdraw_guesses(module: &mut Module, cx: &mut Context) {
                     && block.successors().any(|next| next == around.header())
                     && block.successors().any(|next| !around.contains(next))
             });
-            if least > ALREADY_RARE && (is_latch || least > UNSURE) {
+            let is_drain = is_latch && analysis.loop_of(block).is_some_and(loops::is_drain);
+            if least > ALREADY_RARE && (is_latch || least > UNSURE) && !is_drain {
                 guesses.push(block.terminator().id());
             }
         }

@@ -22,7 +22,7 @@ mod tests_needed;
 use super::{values, visit};
 use crate::analysis::cells::{Presence, Survey};
 use crate::analysis::loops::Body;
-use crate::analysis::{effects, reach};
+use crate::analysis::{effects, loops, reach};
 use crate::context::{Bargain, Context};
 use crate::cost;
 use crate::rewrite::registers::{self, CellRequest, Request};
@@ -95,10 +95,11 @@ struct CellPlan {
 
 fn find(module: &Module, cx: &mut Context, header: &BlockId, unwanted: &Vec<InstId>) -> Option<Plan> {
     let (body, site) = visit::warm_loop(module, cx, header)?;
-    let unwanted = module.find(unwanted)?;
+    // The loop around a drain has the same cells, and needs its tests less often.
+    let unwanted = module.find(unwanted).filter(|_| !loops::is_drain(body.of) || cx.settings.stress)?;
     let whole = (body.size() <= LARGEST_LOOP).then(|| body.blocks.clone());
-    let is_obstacle = |inst| cost::is_real_call(inst) || effects::synchronizes(inst);
-    let without_calls = common_blocks(&body, |block| body.share(block) <= RARE && block.insts().any(is_obstacle));
+    let rare_calls = rare_paths_to_calls(&body);
+    let without_calls = common_blocks(&body, |block| rare_calls.contains(&block));
     let without_rare =
         common_blocks(&body, |block| body.share(block) <= VERY_RARE && block.insts().any(Inst::may_write));
     let choices: IndexSet<_> = [without_rare, without_calls, whole].into_iter().flatten().collect();
@@ -120,6 +121,19 @@ fn find(module: &Module, cx: &mut Context, header: &BlockId, unwanted: &Vec<Inst
         Err(reason) => cx.missed(plan.site, best.gain, reason),
     }
     None
+}
+
+/// The rare blocks that call or synchronize, and those that the way to them starts with.
+fn rare_paths_to_calls<'m>(body: &Body<'m>) -> IndexSet<Block<'m>> {
+    let is_obstacle = |inst| cost::is_real_call(inst) || effects::synchronizes(inst);
+    let mut rare = IndexSet::new();
+    for &call in body.blocks.iter().filter(|block| block.insts().any(is_obstacle)) {
+        let mut above = Some(call);
+        while let Some(block) = above.filter(|&it| body.share(it) <= RARE && rare.insert(it)) {
+            above = body.analysis.immediate_dominator(block);
+        }
+    }
+    rare
 }
 
 /// The blocks of an iteration that takes no rare path, if there are such paths.

@@ -10,13 +10,15 @@
 //! LLVM's inliner has already folded most mutual recursion into one function, and `split` takes the base cases to the
 //! call sites.
 
+pub mod leaves;
+
 use super::tidy;
 use crate::analysis::call_graph::{Cycles, calls_itself};
 use crate::analysis::copying::{may_clone, may_forward};
 use crate::analysis::loops::back_edges;
 use crate::context::{Bargain, Context};
 use crate::cost;
-use inlay_llvm::{Call, Editor, Function, Inst, InstId, Module, Opcode, Value};
+use inlay_llvm::{Call, Editor, Function, FunctionId, Inst, InstId, Module, Opcode, Value};
 use inlay_report::Rewrite;
 
 /// A function is inlined into itself while it stays this small, and at most so often.
@@ -161,17 +163,19 @@ pub fn deepen(module: &mut Module, cx: &mut Context) {
         let copy = module.edit(|edit| edit.clone_function(edit.get(&id), "inlay.level", &[]).id());
         for _ in 1..levels {
             let calls: Vec<_> = own_calls(module.get(&id)).map(|call| call.inst().id()).collect();
-            for call in calls {
-                module
-                    .edit(|edit| edit.set_target(edit.get(&call).as_call().expect("a call"), edit.get(&copy).value()));
-                assert!(module.inline(&call), "a function can be inlined into its own clone");
-            }
+            calls.iter().for_each(|call| inline_clone(module, call, &copy));
             tidy::folds(module, &id);
         }
         module.delete_function(&copy);
         cx.hotness.drop_calls(module, &id, site.count * (1.0 - 1.0 / levels_per_call));
         cx.done(&id, site, bargain, Rewrite::Deepened { levels });
     }
+}
+
+/// Inlines a recursive call, from a clone that was made before the function changed.
+fn inline_clone(module: &mut Module, call: &InstId, clone: &FunctionId) {
+    module.edit(|edit| edit.set_target(edit.get(call).as_call().expect("a call"), edit.get(clone).value()));
+    assert!(module.inline(call), "a function can be inlined into its own clone");
 }
 
 fn own_calls(function: Function) -> impl Iterator<Item = Call> {
@@ -188,6 +192,8 @@ fn plan_levels<'m>(module: &'m Module, cx: &Context, function: Function<'m>) -> 
     let runs = |inst: Inst<'m>| cx.hotness.frequency(analysis, inst.block());
     let recursive: f64 = calls.iter().map(|call| runs(call.inst())).sum();
     let work = function.insts().map(|inst| runs(inst) * cost::time(inst)).sum::<f64>() / recursive.max(1.0);
+    // The loops of a recursion are mostly its tail calls, which go round less often than others.
+    let work = work.min(f64::from(size) * 3.0);
     let size_at = |levels: u32| {
         (0..levels)
             .map(|level| size.saturating_mul((calls.len() as u32).saturating_pow(level)))

@@ -19,7 +19,8 @@ use crate::analysis::loops::{Body, edge_frequency};
 use crate::context::{Bargain, Context};
 use crate::cost;
 use crate::site::{Site, span_of};
-use inlay_llvm::{Block, Call, Inst, InstId, Module, Opcode};
+use indexmap::IndexSet;
+use inlay_llvm::{Block, Call, Inst, InstId, Module, Opcode, Value};
 use inlay_report::{Reason, Rewrite};
 use memo::{Memo, Watch, Work};
 
@@ -28,6 +29,8 @@ const LARGEST_LOOP: u32 = 2000;
 /// What a call is taken to cost, beyond making it.
 const CALLEE_TIME: f64 = 30.0;
 const TEST_TIME: f64 = 4.0;
+
+const MOST_KEYS: usize = 6;
 
 /// Writers may clear the flag in at most this share of the work's runs.
 const RARE: f64 = 0.25;
@@ -76,12 +79,37 @@ fn candidates<'m>(body: &Body<'m>) -> Vec<InstId> {
     }
 }
 
-/// Work whose inputs in registers are invariant, and that writes nothing but `errno`.
+/// The inputs that are not invariant, if each is computed from loads at invariant addresses. They are likely to stay
+/// the same, and are compared with those of the last run.
+fn keys<'m>(body: &Body<'m>, inputs: impl Iterator<Item = Value<'m>>) -> Option<Vec<Value<'m>>> {
+    let keys: IndexSet<_> = inputs.filter(|&input| !body.is_invariant(input)).collect();
+    let is_key = |&key: &Value<'m>| key.ty().is_scalar() && is_reloaded(body, key, 3);
+    (keys.len() <= MOST_KEYS && keys.iter().all(is_key)).then(|| keys.into_iter().collect())
+}
+
+fn is_reloaded<'m>(body: &Body<'m>, value: Value<'m>, depth: u32) -> bool {
+    let is_field = |load: Inst<'m>| {
+        let Some((address, _)) = load.plain_access().filter(|_| load.opcode() == Opcode::Load && depth > 0) else {
+            return false;
+        };
+        let place = |address| load.function().base_and_offset(address);
+        let overwrites = |store: Inst<'m>| store.opcode() == Opcode::Store && place(store.operand(1)) == place(address);
+        // Any call could move a cursor on.
+        let may_advance = |inst: Inst<'m>| {
+            inst.as_call().is_some() && body.share(inst.block()) > RARE && body.analysis.access_to(inst, load).writes
+        };
+        is_reloaded(body, address, depth - 1) && !body.insts().any(|inst| overwrites(inst) || may_advance(inst))
+    };
+    body.is_computed_from(value, &is_field)
+}
+
+/// Work whose inputs in registers are invariant or keys, and that writes nothing but `errno`.
 struct Candidate<'m> {
     site: Site,
     /// The innermost loop around it.
     nearest: inlay_llvm::Loop<'m>,
     insts: Vec<Inst<'m>>,
+    keys: Vec<Value<'m>>,
     work: Work,
     /// How often it starts in one iteration, and what it then costs.
     share: f64,
@@ -93,13 +121,13 @@ impl<'m> Candidate<'m> {
         let analysis = body.analysis;
         if anchor.opcode() == Opcode::Call {
             let call = anchor.as_call()?;
-            let is_invariant = call.operands().all(|operand| body.is_invariant(operand));
+            let keys = keys(body, call.operands());
             let is_pure =
                 (!call.may_write() || is_math(analysis.module, call)) && !call.has_bundles() && !call.has("strictfp");
-            return (is_invariant && is_pure && call.is_used()).then_some(()).and_then(|()| {
+            return keys.filter(|_| is_pure && call.is_used()).and_then(|keys| {
                 let (site, nearest) = (cx.site(analysis, anchor)?, analysis.loop_of(anchor.block())?);
                 let (share, time) = (body.share(anchor.block()), cost::time(anchor) + CALLEE_TIME);
-                Some(Self { site, nearest, insts: vec![anchor], work: Work::Call(anchor.id()), share, time })
+                Some(Self { site, nearest, insts: vec![anchor], keys, work: Work::Call(anchor.id()), share, time })
             });
         }
         let inner = Body::new(analysis, analysis.loop_headed_by(anchor.block())?);
@@ -108,16 +136,16 @@ impl<'m> Candidate<'m> {
             (!inst.may_write() || inst.is_marker())
                 && !synchronizes(inst)
                 && !matches!(inst.opcode(), Opcode::Invoke | Opcode::Alloca)
-                && inst.operands().all(|operand| inner.of.defines(operand) || body.is_invariant(operand))
         };
         let exits = inner.blocks.iter().flat_map(|block| block.successors()).filter(|&it| !inner.of.contains(it));
-        let mut results = exits.flat_map(Block::phis).flat_map(Inst::incoming).filter(|it| inner.of.contains(it.1));
-        let is_repeatable = results.all(|(result, _)| inner.of.defines(result) || body.is_invariant(result));
-        (is_repeatable && inner.insts().all(is_pure)).then_some(())?;
+        let results = exits.flat_map(Block::phis).flat_map(Inst::incoming).filter(|it| inner.of.contains(it.1));
+        let used = inner.insts().flat_map(|inst| inst.operands()).chain(results.map(|(result, _)| result));
+        let keys = inner.insts().all(is_pure).then(|| keys(body, used.filter(|&it| !inner.of.defines(it))))??;
         Some(Self {
             site: Site { count: cx.count(analysis, entry), ..cx.loop_site(analysis, inner.of)? },
             nearest: inner.of.parent()?,
             insts: inner.insts().collect(),
+            keys,
             work: Work::Loop(inner.blocks.iter().map(|block| block.id()).collect()),
             share: edge_frequency(analysis, entry, inner.header()) / analysis.frequency(body.header()),
             time: inner.time() * cx.trips(analysis, inner.of),
@@ -138,9 +166,12 @@ impl<'m> Candidate<'m> {
         let may_set_errno = |call: Call<'m>, inst: Inst<'m>| {
             inst.may_write() && (inst.plain_access().is_none() || body.analysis.access_to(call.inst(), inst).writes)
         };
+        let is_comparison = |call| is_library(module, call, &["memcmp", "bcmp"]);
         let can_watch = match self.work {
-            Work::Call(_) => self.insts[0].as_call().is_some_and(|call| is_strlen(module, call)),
-            Work::Loop(_) => readers.iter().all(|reader| reader.plain_access().is_some()),
+            Work::Call(_) => self.insts[0].as_call().is_some_and(|call| is_library(module, call, &["strlen"])),
+            Work::Loop(_) => {
+                readers.iter().all(|it| it.plain_access().is_some() || it.as_call().is_some_and(is_comparison))
+            }
         };
         // A store into the very object that a loop reads would fail its test each time.
         let is_worth_testing = |inst: Inst<'m>| {
@@ -165,8 +196,10 @@ impl<'m> Candidate<'m> {
         // Noting the addresses that it reads makes the work slower.
         let slowdown = if tested.is_empty() { 1.0 } else { 2.0 };
         let first_runs = (runs(&clearing) + 1.0 / cx.trips(body.analysis, body.of)) * slowdown;
-        let saving = (self.share - first_runs) * self.time - self.share * 2.0 - runs(&tested) * TEST_TIME * 2.0;
-        let added = 4 + tested.len() as u32 * TEST_TIME as u32;
+        let saving = (self.share - first_runs) * self.time
+            - self.share * (2.0 + 2.0 * self.keys.len() as f64)
+            - runs(&tested) * TEST_TIME * 2.0;
+        let added = 4 + 2 * self.keys.len() as u32 + tested.len() as u32 * TEST_TIME as u32;
         let bargain = cx.weigh(Bargain { added, gain: saving * cx.count(body.analysis, body.header()) })?;
         let watch = match math {
             Some(call) if others().any(|inst| may_set_errno(call, inst)) => Watch::Errno,
@@ -175,7 +208,16 @@ impl<'m> Candidate<'m> {
         };
         let (around, clearing) =
             (body.blocks.iter().map(|it| it.id()).collect(), clearing.into_iter().map(Inst::id).collect());
-        Ok((Memo { around, work: self.work.clone(), clearing, watch }, bargain))
+        Ok((
+            Memo {
+                around,
+                work: self.work.clone(),
+                keys: self.keys.iter().map(|key| key.id()).collect(),
+                clearing,
+                watch,
+            },
+            bargain,
+        ))
     }
 }
 
@@ -192,6 +234,7 @@ fn is_math(module: &Module, call: Call) -> bool {
     call.callee().is_some_and(library::is_math) && is_library && !library::uses_float_modes(module)
 }
 
-fn is_strlen(module: &Module, call: Call) -> bool {
-    module.is_library_call(call) && call.callee().is_some_and(|callee| !callee.has_body() && callee.name() == "strlen")
+fn is_library(module: &Module, call: Call, names: &[&str]) -> bool {
+    module.is_library_call(call)
+        && call.callee().is_some_and(|it| !it.has_body() && names.contains(&it.name().as_str()))
 }

@@ -21,6 +21,7 @@ use head::Head;
 use inlay_llvm::{Function, FunctionId, Module};
 use inlay_report::{Reason, Rewrite};
 use odds::Odds;
+pub use rest::drop_promises;
 
 const HEAD: &str = "inlay-head";
 const REST: &str = "inlay-rest";

@@ -1,6 +1,7 @@
-//! LLVM's own passes, in the doses that Inlay needs between its rewrites. None of them unrolls or vectorizes.
+//! LLVM's own passes, in the doses that Inlay needs between its rewrites. Loops stay scalar.
 
 use crate::analysis::effects::synchronizes;
+use crate::analysis::library::{self, Purpose};
 use indexmap::IndexSet;
 use inlay_llvm::{Function, FunctionId, Module, Slot};
 
@@ -8,6 +9,11 @@ const COMBINE: &str = "instcombine<no-verify-fixpoint>";
 
 /// The first half of LLVM's link pipeline: what it would inline anyway, and the attributes that follow.
 pub fn program(module: &mut Module) {
+    // The estimates know these by name.
+    let printers =
+        module.definitions().filter(|&it| library::purpose(it) == Some(Purpose::Print) && !it.has("alwaysinline"));
+    let printers: Vec<_> = printers.map(Function::id).collect();
+    module.edit(|edit| edit.get(&printers).into_iter().for_each(|it| edit.add_attribute(it, "noinline")));
     module.run_passes(&format!(
         "globaldce,inferattrs,cgscc(function-attrs,argpromotion,function(sroa)),ipsccp,rpo-function-attrs,globalopt,\
          function(mem2reg),deadargelim,cgscc(inline,function-attrs,function(sroa,early-cse,simplifycfg,{COMBINE},jump-threading)),\
@@ -37,6 +43,15 @@ fn keep_synchronization(module: &mut Module) {
 /// Folds what an edit made constant or dead.
 pub fn folds(module: &mut Module, function: &FunctionId) {
     module.run_function_passes(function, &format!("sroa,early-cse,simplifycfg,{COMBINE},simplifycfg"));
+}
+
+/// Also unrolls in full the loops whose trip counts are known.
+pub fn unroll(module: &mut Module, function: &FunctionId) {
+    let fold = format!("{COMBINE},simplifycfg,early-cse");
+    module.run_function_passes(
+        function,
+        &format!("{fold},loop-unroll<O3;no-partial;no-runtime;no-peeling;upperbound>,{fold}"),
+    );
 }
 
 /// Also gives loops their canonical shape, and hoists what is provably invariant.

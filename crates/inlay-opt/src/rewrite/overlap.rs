@@ -52,6 +52,15 @@ impl<'e> Ranges<'_, 'e> {
         Extent { start, length: self.add(span, size), is_valid }
     }
 
+    /// How many steps lead from one value to the other. More than any test accepts, if the steps would miss it.
+    pub fn moves_until(&self, from: Value<'e>, to: Value<'e>, step: i64) -> Value<'e> {
+        let (builder, length) = (&self.builder, self.edit.word(step.abs()));
+        let (low, high) = if step < 0 { (to, from) } else { (from, to) };
+        let distance = builder.binary(Opcode::Sub, self.word(high), self.word(low));
+        let meets = builder.compare(Predicate::Eq, builder.binary(Opcode::URem, distance, length), self.edit.word(0));
+        builder.select(meets, builder.binary(Opcode::UDiv, distance, length), self.edit.word(-1))
+    }
+
     /// Frozen, because an address that the code never uses may be poison.
     pub fn are_apart(&self, a: Extent<'e>, b: Extent<'e>) -> Value<'e> {
         let builder = &self.builder;

@@ -69,6 +69,7 @@ fn place_of(access: Inst) -> Option<Place> {
 fn places_read(value: Value, steps: u32) -> Vec<Place> {
     match value.as_inst().map(|inst| (inst, inst.opcode())) {
         Some((load, Opcode::Load)) => Vec::from_iter(place_of(load)),
+        Some((phi, Opcode::Phi)) if steps > 2 => phi.operands().take(4).flat_map(|it| places_read(it, 1)).collect(),
         Some((inst, opcode)) if steps > 0 && opcode != Opcode::Phi && inst.is_speculatable() => {
             inst.operands().take(2).flat_map(|operand| places_read(operand, steps - 1)).collect()
         }

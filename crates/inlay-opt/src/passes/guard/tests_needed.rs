@@ -4,7 +4,7 @@ use super::{CellPlan, Plan};
 use crate::analysis::cells::{Length, footprint};
 use crate::rewrite::overlap::{Extent, LARGEST_STEP, Ranges};
 use crate::rewrite::registers::{CellRequest, Draft};
-use inlay_llvm::{Analysis, Editor, Expression, Inst, InstId, Loop, Module, Value, ValueId};
+use inlay_llvm::{Analysis, Editor, Expression, Inst, InstId, Loop, Module, Opcode, Predicate, Value, ValueId};
 use std::convert::Infallible;
 
 /// Instructions for one test ahead of the loop, and for one within it.
@@ -24,7 +24,19 @@ const LARGEST_TABLE: i64 = 1 << 20;
 #[derive(Clone, Copy)]
 enum Range {
     Fixed { base: usize, offset: i64, length: i64 },
-    Sweep { first: usize, step: i64, moves: usize, size: i64 },
+    Sweep { first: usize, step: i64, moves: Moves, size: i64 },
+}
+
+/// The most times that the loop goes round.
+#[derive(Clone, Copy)]
+enum Moves {
+    Counted(usize),
+    /// It ends when a value that starts at `from` equals `to`.
+    Until {
+        from: usize,
+        to: usize,
+        step: i64,
+    },
 }
 
 /// Cells at one base, and the bytes from the first to the last.
@@ -139,8 +151,32 @@ impl<'m> RangeFinder<'m> {
             evolution.signed_range(moves).is_some()
                 && evolution.constant(moves).is_none_or(|it| (0..LARGEST_TABLE).contains(&it))
         };
-        let moves = evolution.most_backedges(self.of).filter(is_telling)?;
-        Some(Range::Sweep { first: self.compute(recurrence.start)?, step, moves: self.compute(moves)?, size })
+        let counted = evolution.most_backedges(self.of).filter(is_telling).and_then(|moves| self.compute(moves));
+        let moves = counted.map(Moves::Counted).or_else(|| self.until_equal())?;
+        Some(Range::Sweep { first: self.compute(recurrence.start)?, step, moves, size })
+    }
+
+    /// LLVM cannot count `p != end` in a loop with other exits, where `p` might step past `end`. The guard rules that out.
+    fn until_equal(&mut self) -> Option<Moves> {
+        let (analysis, of, evolution) = (self.analysis, self.of, self.analysis.evolution());
+        let each_time = std::iter::successors(of.latch(), |&block| analysis.immediate_dominator(block));
+        each_time.take_while(|&block| of.contains(block)).find_map(|block| {
+            let branch = Some(block.terminator()).filter(|it| it.opcode() == Opcode::Branch)?;
+            let compare = branch.condition()?.as_inst()?;
+            let if_equal = [Predicate::Eq, Predicate::Ne].iter().position(|&it| compare.predicate() == Some(it))?;
+            let ty = compare.operand(0).ty();
+            if of.contains(block.successor(if_equal)) || !(ty.is_pointer() || ty.integer_bits() == Some(64)) {
+                return None;
+            }
+            (0..2).find_map(|side| {
+                let moving = evolution.of(compare.operand(side))?.recurrence().filter(|it| it.of == of)?;
+                let step = evolution
+                    .constant(moving.step)
+                    .filter(|&it| it != 0 && it.unsigned_abs() <= LARGEST_STEP as u64)?;
+                let to = self.compute(evolution.of(compare.operand(1 - side))?)?;
+                Some(Moves::Until { from: self.compute(moving.start)?, to, step })
+            })
+        })
     }
 
     fn compute(&mut self, expression: Expression<'m>) -> Option<usize> {
@@ -242,7 +278,13 @@ impl Tests {
             let value = |index: usize| edit.get(&self.values[index]);
             match range {
                 Range::Fixed { base, offset, length } => ahead.fixed(value(base), offset, length),
-                Range::Sweep { first, step, moves, size } => ahead.sweep(value(first), step, value(moves), size),
+                Range::Sweep { first, step, moves, size } => {
+                    let moves = match moves {
+                        Moves::Counted(moves) => value(moves),
+                        Moves::Until { from, to, step } => ahead.moves_until(value(from), value(to), step),
+                    };
+                    ahead.sweep(value(first), step, moves, size)
+                }
             }
         };
         let apart: Vec<_> =

@@ -5,7 +5,7 @@ use crate::rewrite::fork::Entrance;
 use crate::rewrite::overlap::{Extent, Ranges};
 use crate::rewrite::{new_slot, weights};
 use indexmap::IndexSet;
-use inlay_llvm::{Block, BlockId, Editor, Function, Inst, InstId, Opcode, Predicate, Slot, Type, Value};
+use inlay_llvm::{Block, BlockId, Editor, Function, Inst, InstId, Opcode, Predicate, Slot, Type, Value, ValueId};
 
 #[derive(Clone)]
 pub enum Work {
@@ -18,7 +18,8 @@ pub enum Watch {
     Nothing,
     /// The call's result is kept only if it did not set `errno`.
     Errno,
-    /// These stores are tested against the addresses that were read. The work is a loop, or a call of `strlen`.
+    /// These stores are tested against the addresses that were read. The work is a call of `strlen`, or a loop that
+    /// reads by loads and `memcmp`.
     Addresses(Vec<InstId>),
 }
 
@@ -26,6 +27,8 @@ pub struct Memo {
     /// The loop within which the results are kept, header first.
     pub around: Vec<BlockId>,
     pub work: Work,
+    /// The results are forgotten if one of these inputs has another value than last time.
+    pub keys: Vec<ValueId>,
     /// The results are forgotten ahead of each of these.
     pub clearing: Vec<InstId>,
     pub watch: Watch,
@@ -51,6 +54,16 @@ impl Memo {
             edit.before(inst).store(edit.boolean(false), writer.have);
         }
 
+        // The work must see the very value that is remembered, even if that is poison.
+        let freeze = |key: Value<'e>| {
+            let after = key.as_inst().and_then(Inst::next).expect("a key is loaded or computed");
+            let frozen = edit.before(after).freeze(key);
+            edit.replace_uses(key, frozen);
+            edit.set_operand(frozen.as_inst().expect("a freeze"), 0, key);
+            frozen
+        };
+        let keys: Vec<_> = edit.get(&self.keys).into_iter().map(freeze).collect();
+
         let (blocks, call) = match &self.work {
             Work::Loop(blocks) => (edit.get(blocks), None),
             Work::Call(call) => {
@@ -60,7 +73,7 @@ impl Memo {
                 (vec![block], Some(call))
             }
         };
-        let (start, exits) = writer.remember(&blocks);
+        let (start, exits) = writer.remember(&blocks, &keys);
         match (&self.watch, call) {
             (Watch::Nothing, _) => {}
             (Watch::Errno, _) => writer.keep_if_errno_stays(start, exits[0]),
@@ -78,7 +91,7 @@ impl<'e> Writer<'_, 'e> {
     }
 
     /// Lets control skip `blocks` once they have run. Gives the jumps that lead into them, and out at each exit.
-    fn remember(&mut self, blocks: &[Block<'e>]) -> (Inst<'e>, Vec<Inst<'e>>) {
+    fn remember(&mut self, blocks: &[Block<'e>], keys: &[Value<'e>]) -> (Inst<'e>, Vec<Inst<'e>>) {
         let (edit, header, number) = (self.edit, blocks[0], self.edit.integer_type(32));
         let targets: IndexSet<_> =
             blocks.iter().flat_map(|it| it.successors()).filter(|it| !blocks.contains(it)).collect();
@@ -92,6 +105,18 @@ impl<'e> Writer<'_, 'e> {
         let entrance = Entrance::new(edit, header, |from| !blocks.contains(&from));
         let (skip, run) = (edit.new_block_before(header), edit.new_block_before(header));
         let builder = edit.at_end(entrance.block).located_as(header.terminator());
+        for &key in keys {
+            let bits = edit.integer_type(edit.size_of(key.ty()).expect("a scalar") as u32 * 8);
+            let opcode = match key.ty() {
+                ty if ty.is_pointer() => Opcode::PtrToInt,
+                ty if ty.is_float() => Opcode::BitCast,
+                _ => Opcode::ZExt,
+            };
+            let (now, last) = (builder.cast(opcode, key, bits), self.slot(bits));
+            let is_same = builder.freeze(builder.compare(Predicate::Eq, now, builder.load(bits, last)));
+            builder.store(builder.all([builder.load(edit.integer_type(1), self.have), is_same]), self.have);
+            builder.store(now, last);
+        }
         edit.set_weights(
             builder.branch(builder.load(edit.integer_type(1), self.have), skip, run),
             &weights(&[0.95, 0.05]),
@@ -160,6 +185,12 @@ impl<'e> Writer<'_, 'e> {
         let loads: Vec<_> = blocks.iter().flat_map(|it| it.insts()).filter(|it| it.opcode() == Opcode::Load).collect();
         for load in loads.into_iter().filter(|load| !is_own_slot(load.operand(0))) {
             note(load, load.operand(0), &|| edit.word(edit.size_of(load.ty()).expect("a fixed size") as i64));
+        }
+
+        let calls = blocks.iter().flat_map(|it| it.insts()).filter_map(Inst::as_call).filter(|_| strlen.is_none());
+        let comparisons: Vec<_> = calls.filter(|call| call.may_read() && !call.is_marker()).collect();
+        for (call, operand) in comparisons.into_iter().flat_map(|call| [(call, 0), (call, 1)]) {
+            note(call.inst(), call.operand(operand), &|| call.operand(2));
         }
 
         for &store in stores {

@@ -119,7 +119,7 @@ fn move_frame<'e>(edit: &Editor<'e>, head: &IndexSet<Block<'e>>, copies: &FxHash
 }
 
 /// What held for the whole function need not hold for its later part, or once more pointers come in.
-fn drop_promises<'e>(edit: &Editor<'e>, rest: Function<'e>) {
+pub fn drop_promises<'e>(edit: &Editor<'e>, rest: Function<'e>) {
     edit.remove_attribute(rest, Slot::Result, "noalias");
     edit.remove_attribute(rest, Slot::Function, "memory");
     for slot in (0..rest.parameters().len()).map(Slot::Parameter) {
