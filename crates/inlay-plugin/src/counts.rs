@@ -10,8 +10,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
 use xxhash_rust::xxh3::Xxh3Default;
 
-/// A program that has less than this share of a profile's counts is not one that it was made for.
+/// A profile was made for a program that has this share of its counts, or whose functions it nearly all knows.
 const LEAST_SHARE: f64 = 0.01;
+const NEARLY_ALL: f64 = 0.9;
 
 /// How many layers of new functions get counts from their callers.
 const LAYERS: usize = 4;
@@ -31,7 +32,8 @@ pub fn apply(module: &mut Module, counts: &Counts) -> Fit {
     let present: BTreeSet<_> = names.iter().map(|(_, name)| without_fingerprint(name)).collect();
     let own = counts.functions.iter().filter(|(name, _)| present.contains(without_fingerprint(name)));
     let own: f64 = own.map(|(_, weight)| weight.sum).sum();
-    if own <= total * LEAST_SHARE {
+    let known = names.iter().filter(|(_, name)| counts.functions.contains_key(name)).count();
+    if own == 0.0 || (own <= total * LEAST_SHARE && (known as f64) < names.len() as f64 * NEARLY_ALL) {
         return Fit::Foreign;
     }
 

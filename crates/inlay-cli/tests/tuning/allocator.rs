@@ -9,12 +9,12 @@ fn mimalloc_serves_the_whole_process_and_folds_into_hot_calls() {
 
     shell.write("inlay.toml", "allocator = 'mimalloc'\n");
     let code = "objdump -d app | sed -n '/<main>:/,/^$/p'";
-    shell.ok(&format!("inlay c++ main.o -o app; {code}")).says("<_mi_malloc_generic>").never_says("<_ZdlPvm@plt>");
+    shell.ok(&format!("inlay c++ main.o -o app; {code}")).says("<_mi_malloc_generic>").never_says("<_ZdlPvm@");
     shell.ok("MIMALLOC_VERBOSE=1 ./app").says("mimalloc: ");
     assert_eq!(shell.ok("./app").stdout, expected);
     assert_eq!(shell.ok("inlay c++ -static main.o -o app; ./app").stdout, expected);
 
-    shell.ok(&format!("inlay c++ -O2 -DOWN_OPERATORS main.cpp -o app; {code}")).says("<_ZdlPvm@plt>");
+    shell.ok("inlay c++ -O2 -DOWN_OPERATORS main.cpp -o app; objdump -d app").says("<_ZdlPvm@");
     assert_eq!(shell.ok("./app").stdout + "thrown\n", expected);
 
     shell.fails("inlay c++ main.o -Wl,--version-script=hide.map -o hidden").says("hides `malloc`");

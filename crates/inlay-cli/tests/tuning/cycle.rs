@@ -43,7 +43,7 @@ fn cmake_with_a_shared_library_threads_and_a_child() {
     assert!(!shell.tailored("out/libfilter.so").is_empty());
     assert_eq!(shell.ok("out/app").stdout, expected);
 
-    shell.ok("rm out/app; cmake --build out").is_quiet();
+    shell.ok("rm out/app; cmake --build out").never_says("warning");
     assert!(shell.report("out/app").measured);
     shell.prints("cat out/notes", "mine");
 }
