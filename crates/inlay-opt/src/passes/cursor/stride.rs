@@ -43,7 +43,8 @@ pub fn run(module: &mut Module, cx: &mut Context) {
                 );
                 detour.id()
             });
-            let (body, _) = visit::warm_loop(module, cx, &header).expect("the loop is as warm as it was");
+            let analysis = module.analyze(module.get(&function));
+            let body = Body::new(analysis, analysis.loop_headed_by(module.get(&header)).expect("it is still a loop"));
             let common = body.avoiding(|block| block == module.get(&detour)).expect("the detour is optional");
             let request = registers::Request::without_cells(&body.blocks, &common);
             registers::draft(module, &request);
