@@ -8,8 +8,11 @@ use inlay_llvm::{Call, Function, Module, Opcode};
 /// Marks a call that is to the library's function, though LLVM must not know it.
 pub const PINNED: &str = "inlay-pinned";
 
+const LONGEST_SUM: usize = 32;
+
 pub fn run(module: &mut Module) {
-    let is_x86 = module.target_triple().starts_with("x86_64");
+    let triple = module.target_triple();
+    let is_x86 = triple.starts_with("x86_64") || triple.get(2..4) == Some("86");
     let rounds_twice = |call: &Call| {
         let is_long_double = !call.ty().is_vector() && module.size_of(call.ty()).is_some_and(|bytes| bytes > 8);
         is_long_double || (is_x86 && !has_feature(call.function(), "fma") && !has_feature(call.function(), "fma4"))
@@ -23,7 +26,9 @@ pub fn run(module: &mut Module) {
         call.callee().is_some_and(is_power) && module.is_library_call(*call) && !call.operand(1).is_constant()
     };
     let ids = |calls: Vec<Call>| calls.into_iter().map(|call| call.inst().id()).collect::<Vec<_>>();
-    let fused = fused.into_iter().filter(|call| !call.may_reassociate()).collect();
+    let always_fuses = is_x86 || triple.starts_with("aarch64");
+    let fused =
+        fused.into_iter().filter(|&call| always_fuses && !call.may_reassociate() && !accumulates(call)).collect();
     let (split, fused, powers) = (ids(split), ids(fused), ids(calls().filter(is_open_power).collect()));
     module.edit(|edit| {
         for call in edit.get(&split) {
@@ -42,6 +47,14 @@ pub fn run(module: &mut Module) {
             edit.set_call_property(call, PINNED, "");
         }
     });
+}
+
+/// The vectorizer splits the multiply-adds of a running sum, and would give up on fused ones.
+fn accumulates(call: Call) -> bool {
+    let addends = std::iter::successors(Some(call), |it| {
+        it.operand(2).as_inst()?.as_call().filter(|it| it.intrinsic() == Some("fmuladd"))
+    });
+    addends.take(LONGEST_SUM).any(|it| it.operand(2).as_inst().is_some_and(|it| it.opcode() == Opcode::Phi))
 }
 
 pub fn has_feature(function: Function, feature: &str) -> bool {
