@@ -4,6 +4,7 @@ mod build;
 pub mod calibrate;
 pub mod estimate;
 mod measure;
+mod plot;
 mod program;
 mod results;
 mod stats;
@@ -58,7 +59,7 @@ pub struct Options {
     gcc: Option<PathBuf>,
     #[command(flatten)]
     places: Places,
-    /// Where results.md and results.json go [default: the cache]
+    /// Where results.md, results.json and results.svg go [default: the cache]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
 }
@@ -87,6 +88,9 @@ pub fn run(options: &Options) -> Result<()> {
         let markdown: String = tables.iter().rev().map(tables::Table::markdown).collect();
         files::write(&out.join("results.md"), markdown, 0o644)?;
         files::write(&out.join("results.json"), serde_json::to_vec_pretty(&results)?, 0o644)?;
+        if let Some(plot) = plot::speeds(&results) {
+            files::write(&out.join("results.svg"), plot, 0o644)?;
+        }
         println!("Results: {} and .json", out.join("results.md").display());
     }
     let problems = results.problems();

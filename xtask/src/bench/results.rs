@@ -121,6 +121,10 @@ impl Results {
         for language in Language::iter() {
             add(&format!("real {language}"), &|p| p.set.is_real() && p.language == language);
         }
+        for set in [Set::Tuning, Set::Validation] {
+            add(&format!("{set} C and C++"), &|p| p.set == set && p.language != Language::Rust);
+            add(&format!("{set} Rust"), &|p| p.set == set && p.language == Language::Rust);
+        }
         add("cases", &|p| p.set == Set::Cases);
         add("core cases", &|p| p.set == Set::Cases && CORE_CASES.lines().any(|name| name == p.name));
         add("allocators", &|p| p.set == Set::Allocators);
@@ -186,7 +190,8 @@ mod tests {
             program(Set::Cases, Language::C, &[("inlay", 30.0)]),
         ]);
         let names: Vec<_> = results.groups.iter().map(|group| group.name.as_str()).collect();
-        assert_eq!(names, ["real programs", "tuning", "validation", "real C", "real Rust", "cases"]);
+        assert_eq!(names[..5], ["real programs", "tuning", "validation", "real C", "real Rust"]);
+        assert_eq!(names[5..], ["tuning C and C++", "validation Rust", "cases"]);
         let real = &results.groups[0].means[&Metric::Speed];
         assert!((real["inlay"].value - 2.0).abs() < 1e-12);
         assert_eq!((real["inlay"].programs, real["gcc"].programs), (2, 1));

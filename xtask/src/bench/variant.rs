@@ -38,8 +38,13 @@ impl Kind {
         [Self::Tuned, Self::TunedMimalloc].contains(&self)
     }
 
-    pub fn is_pgo(self) -> bool {
-        [Self::Pgo, Self::PgoBolt, Self::PgoMimalloc].contains(&self)
+    /// The kind whose machine code this one only links in another way.
+    pub fn relinks(self) -> Option<Self> {
+        match self {
+            Self::Mimalloc => Some(Self::Baseline),
+            Self::PgoBolt | Self::PgoMimalloc => Some(Self::Pgo),
+            _ => None,
+        }
     }
 
     pub fn has_mimalloc(self) -> bool {
@@ -53,13 +58,6 @@ pub struct Additions {
     pub c_flags: Vec<String>,
     pub rust_flags: Vec<String>,
     pub env: BTreeMap<String, String>,
-}
-
-impl Additions {
-    pub fn link_with(&mut self, argument: &str) {
-        self.c_flags.extend(["-Xlinker".into(), argument.into()]);
-        self.rust_flags.extend(["-Clink-arg=-Xlinker".into(), format!("-Clink-arg={argument}")]);
-    }
 }
 
 #[derive(Clone, Debug)]
@@ -80,9 +78,6 @@ impl Variant {
         }
         if kind.uses_inlay() && kind.has_mimalloc() {
             additions.env.insert("INLAY_ALLOCATOR".into(), "mimalloc".into());
-        }
-        if kind == Kind::PgoBolt {
-            additions.link_with("--emit-relocs");
         }
         if kind == Kind::Boost {
             additions.c_flags.push("-DWITH_BOOST".into());

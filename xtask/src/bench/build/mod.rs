@@ -18,6 +18,7 @@ use crate::{cache, files};
 use anyhow::Result;
 use bench_inputs::Purpose;
 use profiled::Tuning;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -46,16 +47,32 @@ impl Build {
 
     /// The same code with its functions in another order. Builds that lld's optimizer had no part in have one order.
     pub fn shuffled(&self, seed: u32) -> Result<PathBuf> {
-        let optimized = self.dir.join(OPTIMIZED);
-        if !optimized.exists() {
+        if !self.dir.join(OPTIMIZED).exists() {
             return Ok(self.binary());
         }
         let dir = self.dir.join(format!("layout-{seed}"));
-        cache::once(&dir, || {
-            let mut link = native::link(&Toolchain::Stock, self.language, &[optimized], &dir)?;
-            Log::in_dir(&dir).run(link.arg("-fuse-ld=lld").arg(format!("-Wl,--shuffle-sections=.text*={seed}")))
-        })?;
+        cache::once(&dir, || self.link_again(format!("-Wl,--shuffle-sections=.text*={seed}"), &dir))?;
         Ok(dir.join(BINARY))
+    }
+
+    /// The same code with mimalloc, or after BOLT.
+    fn relinked(self, kind: Kind, program: &Program, cache: &Path) -> Result<Self> {
+        let dir = self.dir.join(kind.to_string());
+        let facts = cache::once(&dir, || {
+            if kind.has_mimalloc() {
+                self.link_again(profiled::plain_mimalloc(cache)?, &dir)?;
+            } else {
+                self.link_again("-Wl,--emit-relocs", &dir)?;
+                profiled::bolt(&program.workload(Purpose::Train, cache)?, &dir, &mut Log::in_dir(&dir))?;
+            }
+            Facts::read(&dir.join(BINARY), None, &Toolchain::Stock)
+        })?;
+        Ok(Self { dir, facts, ..self })
+    }
+
+    fn link_again(&self, argument: impl AsRef<OsStr>, dir: &Path) -> Result<()> {
+        let mut link = native::link(&Toolchain::Stock, self.language, &[self.dir.join(OPTIMIZED)], dir)?;
+        Log::in_dir(dir).run(link.arg("-fuse-ld=lld").arg(argument))
     }
 }
 
@@ -78,15 +95,17 @@ pub fn build(
     cache: &Path,
     options: &Options,
 ) -> Result<Build> {
+    if let Some(kind) = variant.kind.relinks() {
+        let first = build(program, &Variant { kind, ..variant.clone() }, toolchain, cache, options)?;
+        return first.relinked(variant.kind, program, cache);
+    }
     let package =
         program.debian.as_ref().map(|package| debian::unpack(&program.name, &package.prepare, cache)).transpose()?;
     let version = package.as_ref().map(|package| format!("{} {}", program.name, package.version));
     let kind = if variant.kind == Kind::Control { Kind::Baseline } else { variant.kind };
-    let mut additions = variant.additions.clone();
-    if kind.has_mimalloc() && !kind.uses_inlay() {
-        additions.link_with(&profiled::plain_mimalloc(cache)?.to_string_lossy());
-    }
-    let training = (kind.is_pgo() || kind.is_tuned()).then(|| program.workload(Purpose::Train, cache)).transpose()?;
+    let additions = variant.additions.clone();
+    let training =
+        (kind == Kind::Pgo || kind.is_tuned()).then(|| program.workload(Purpose::Train, cache)).transpose()?;
     let tuning = match (toolchain, &training) {
         (Toolchain::Inlay(tools), Some(training)) => {
             Some(Tuning { inlay: tools.join("inlay"), training, budget: options.budget.as_deref() })
@@ -116,12 +135,9 @@ pub fn build(
         eprintln!("building {} ({})", program.name, variant.label);
         let mut log = Log::in_dir(&dir);
         match (&training, &objects) {
-            (Some(training), _) if kind.is_pgo() => recipe.build_with_profile(training, &dir, &mut log)?,
+            (Some(training), _) if kind == Kind::Pgo => recipe.build_with_profile(training, &dir, &mut log)?,
             (_, Some(objects)) => native::optimize(&recipe, &files::matching(objects, &["*.o"])?, &dir, &mut log)?,
             _ => recipe.build(&dir, &mut log)?,
-        }
-        if let Some(training) = training.as_ref().filter(|_| kind == Kind::PgoBolt) {
-            profiled::bolt(training, &dir, &mut log)?;
         }
         // These arrange their own functions, or have code from outside the optimizer, so they have one layout.
         if !kind.is_default() {
