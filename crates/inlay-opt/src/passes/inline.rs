@@ -10,9 +10,10 @@ use crate::analysis::copying;
 use crate::context::{Bargain, Context};
 use crate::cost;
 use crate::site::{Site, symbol};
-use inlay_llvm::{Call, Function, FunctionId, InstId, Module};
+use inlay_llvm::{Call, Function, FunctionId, InstId, Module, Opcode};
 use inlay_report::{Reason, Rewrite};
 use rustc_hash::FxHashMap;
+use std::cell::RefCell;
 
 const ROUNDS: usize = 3;
 
@@ -38,8 +39,9 @@ pub fn run(module: &mut Module, cx: &mut Context) {
             // Earlier sites have used up budget, and may have made this callee larger.
             let Ok(bargain) = limits.decide(module, cx, call, site.count) else { continue };
             let callee = call.callee().expect("a direct call");
-            let (caller, frame, callee) = (call.function().id(), cost::frame_size(callee), symbol(callee));
+            let (caller, frame, callee) = (call.function().id(), limits.measure(callee).frame, symbol(callee));
             if module.inline(&id) {
+                limits.measures.get_mut().remove(&caller);
                 *limits.frame_growth.entry(caller.clone()).or_default() += frame;
                 cx.done(&caller, site, bargain, Rewrite::Inlined { callee });
             }
@@ -48,7 +50,10 @@ pub fn run(module: &mut Module, cx: &mut Context) {
         if changed.is_empty() {
             break;
         }
-        changed.iter().for_each(|function| tidy::folds(module, function));
+        for function in &changed {
+            tidy::folds(module, function);
+            limits.measures.get_mut().remove(function);
+        }
     }
 }
 
@@ -92,21 +97,57 @@ pub fn hold_back_llvm(module: &mut Module) {
 pub struct Limits {
     cycles: Cycles,
     frame_growth: FxHashMap<FunctionId, u64>,
+    /// A function may have thousands of callers, so it is read once for all of them.
+    measures: RefCell<FxHashMap<FunctionId, Measures>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Measures {
+    size: u32,
+    frame: u64,
+    pub register_saves: f64,
+    calls_itself: bool,
+    may_clone: bool,
+    has_fixed_frame: bool,
+}
+
+impl Measures {
+    fn of(function: Function) -> Self {
+        let mut slots = function.insts().filter(|inst| inst.opcode() == Opcode::Alloca);
+        Self {
+            size: cost::function_size(function),
+            frame: cost::frame_size(function),
+            register_saves: cost::register_saves(function),
+            calls_itself: call_graph::calls_itself(function),
+            may_clone: copying::may_clone(function),
+            has_fixed_frame: slots.all(|slot| slot.static_alloca_size().is_some()),
+        }
+    }
+
+    /// Whether it could come within the limit, if constant arguments fold most of it.
+    fn is_candidate(self) -> bool {
+        self.size <= LARGEST_CALLEE * 4
+    }
 }
 
 impl Limits {
     pub fn new(module: &Module) -> Self {
-        Self { cycles: Cycles::of(module), frame_growth: FxHashMap::default() }
+        Self { cycles: Cycles::of(module), frame_growth: FxHashMap::default(), measures: RefCell::default() }
     }
 
-    /// For a direct call that runs `count` times.
+    pub fn measure(&self, function: Function) -> Measures {
+        *self.measures.borrow_mut().entry(function.id()).or_insert_with(|| Measures::of(function))
+    }
+
+    /// For a direct call of a function with a body, which runs `count` times.
     pub fn decide(&self, module: &Module, cx: &Context, call: Call, count: f64) -> Result<Bargain, Reason> {
         let (caller, function) = (call.function(), call.callee().expect("a direct call"));
-        let (callee, size) = (|| symbol(function), cost::function_size(function));
-        prove_legal(module, call, size <= LARGEST_CALLEE * 4)?;
+        let (callee, measures) = (|| symbol(function), self.measure(function));
+        let Measures { size, frame: bytes, register_saves, .. } = measures;
+        prove_legal(module, call, measures)?;
         let too_large = |cost, budget| Reason::TooLarge { callee: callee(), cost, budget };
-        let per_call = cost::call_overhead(call) + cost::register_saves(function) * 0.7;
-        if size > LARGEST_CALLEE * 4 {
+        let per_call = cost::call_overhead(call) + register_saves * 0.7;
+        if !measures.is_candidate() {
             return Err(too_large(size, cx.allowance(per_call * count).min(LARGEST_CALLEE)));
         }
 
@@ -118,7 +159,7 @@ impl Limits {
         if added > budget {
             return Err(too_large(added, budget));
         }
-        let (bytes, budget) = (cost::frame_size(function), self.room_in_frame(caller));
+        let budget = self.room_in_frame(caller);
         if bytes > budget { Err(Reason::FrameTooLarge { callee: callee(), bytes, budget }) } else { Ok(bargain) }
     }
 
@@ -138,30 +179,27 @@ fn inlined_size(call: Call, size: u32) -> u32 {
     if facts.is_empty() { size } else { folded() }.saturating_sub(cost::size(call.inst()))
 }
 
-/// The slow checks are left out unless `is_small`.
-fn prove_legal(module: &Module, call: Call, is_small: bool) -> Result<(), Reason> {
+/// For a callee that is too large anyway, it gives only the reasons that a user could act on.
+fn prove_legal(module: &Module, call: Call, measures: Measures) -> Result<(), Reason> {
     let function = call.callee().expect("a direct call");
     let callee = || symbol(function);
-    Err(if !function.has_body() {
-        Reason::NoBody { callee: callee() }
-    } else if function.is_interposable() {
+    Err(if function.is_interposable() {
         Reason::Interposable { callee: callee() }
     } else if split::is_rest(function) {
         Reason::SlowPath { callee: callee() }
-    } else if function == call.function() || (is_small && call_graph::calls_itself(function)) {
+    } else if function == call.function() || (measures.is_candidate() && measures.calls_itself) {
         Reason::Recursive { callee: callee() }
     } else if function.signature().is_variadic() {
         Reason::Variadic { callee: callee() }
     } else if ["noinline", "optnone", "cold"].iter().any(|attribute| call.has(attribute)) {
         Reason::Noinline { callee: callee() }
-    } else if !is_small {
+    } else if !measures.is_candidate() {
         return Ok(());
     } else if let Some(obstacle) = module.inline_obstacle(call) {
         Reason::CannotInline { callee: callee(), obstacle }
-    } else if !copying::may_clone(function) || call.is_must_tail() {
+    } else if !measures.may_clone || call.is_must_tail() {
         Reason::CannotInline { callee: callee(), obstacle: "it must not be copied".into() }
-    } else if function.insts().any(|it| it.opcode() == inlay_llvm::Opcode::Alloca && it.static_alloca_size().is_none())
-    {
+    } else if !measures.has_fixed_frame {
         Reason::CannotInline { callee: callee(), obstacle: "its frame has no fixed size".into() }
     } else {
         return Ok(());

@@ -53,7 +53,9 @@ pub fn run(module: &mut Module, cx: &mut Context) {
             let (reason, saves) = match (call.callee(), body) {
                 (None, _) => (indirect(cx, &guesses, call), UNKNOWN_SAVES),
                 (Some(callee), None) => (without_body(module, call, callee), 0.0),
-                (_, Some(callee)) => (with_body(module, cx, &limits, call, &site), cost::register_saves(callee)),
+                (_, Some(callee)) => {
+                    (with_body(module, cx, &limits, call, &site), limits.measure(callee).register_saves)
+                }
             };
             cx.missed(site, if is_warm { count * (cost::call_overhead(call) + saves) } else { 0.0 }, reason);
         }
