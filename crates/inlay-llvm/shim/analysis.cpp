@@ -48,8 +48,10 @@ double inlay_edge_probability(Host *host, BasicBlock *block, unsigned successor)
   return double(probability.getNumerator()) / probability.getDenominator();
 }
 
-uint8_t inlay_mod_ref(Host *host, Instruction *inst, Instruction *access) {
+uint8_t inlay_mod_ref(Host *host, Instruction *inst, Instruction *access, bool use_types) {
   MemoryLocation location = MemoryLocation::get(access);
+  if (!use_types)
+    location.AATags = AAMDNodes();
   location.AATags.Scope = location.AATags.NoAlias = nullptr;
   BatchAAResults aliasing(host->get<AAManager>(inst->getFunction()));
   aliasing.enableCrossIterationMode();

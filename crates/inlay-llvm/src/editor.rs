@@ -143,6 +143,12 @@ impl<'e> Editor<'e> {
         llvm!(LLVMAddAttributeAtIndex(function.raw(), Slot::Function.index(), self.attribute(name, 0)));
     }
 
+    /// Says that it writes nothing, and reads only what unknown functions alone can change.
+    pub fn set_reads_hidden_state(&self, function: Function<'e>) {
+        // `memory(inaccessiblemem: read)`: each kind of memory has two bits, and this is the second kind.
+        llvm!(LLVMAddAttributeAtIndex(function.raw(), Slot::Function.index(), self.attribute("memory", 1 << 2)));
+    }
+
     pub fn remove_attribute(&self, function: Function<'e>, slot: Slot, name: &str) {
         llvm!(LLVMRemoveEnumAttributeAtIndex(function.raw(), slot.index(), attribute_kind(name)));
     }
@@ -212,7 +218,16 @@ impl<'e> Editor<'e> {
     }
 
     pub fn remove_weights(&self, inst: Inst<'e>) {
-        let kind = llvm!(LLVMGetMDKindIDInContext(self.module.context(), c"prof".as_ptr(), 4));
+        self.remove_metadata(inst, "prof");
+    }
+
+    /// The access may then touch memory of any type.
+    pub fn remove_type_tags(&self, inst: Inst<'e>) {
+        ["tbaa", "tbaa.struct"].into_iter().for_each(|name| self.remove_metadata(inst, name));
+    }
+
+    fn remove_metadata(&self, inst: Inst<'e>, name: &str) {
+        let kind = llvm!(LLVMGetMDKindIDInContext(self.module.context(), name.as_ptr().cast(), count(name.len())));
         llvm!(LLVMSetMetadata(inst.raw(), kind, std::ptr::null_mut()));
     }
 

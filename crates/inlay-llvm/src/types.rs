@@ -59,6 +59,15 @@ impl<'m> Type<'m> {
         self.is(LLVMTypeKind::LLVMFloatTypeKind) || self.is(LLVMTypeKind::LLVMDoubleTypeKind)
     }
 
+    pub fn is_half(self) -> bool {
+        self.is(LLVMTypeKind::LLVMHalfTypeKind)
+    }
+
+    /// That of a vector, or the type itself.
+    pub fn element(self) -> Self {
+        if self.is_vector() { Self::new(llvm!(LLVMGetElementType(self.0))) } else { self }
+    }
+
     pub fn integer_bits(self) -> Option<u32> {
         self.is(LLVMTypeKind::LLVMIntegerTypeKind).then(|| llvm!(LLVMGetIntTypeWidth(self.0)))
     }

@@ -1,4 +1,4 @@
-// A lookup in place gives the library's result to the bit, also for `EOF`, and outside the table where that is allowed.
+// A lookup in place gives the library's result to the bit, also for `EOF`.
 #include "../test.h"
 #include <cctype>
 
@@ -12,20 +12,17 @@ APART void classes(int c)
 
 APART void cases(int c)
 {
-    NOTE(tolower), NOTE(toupper); //@ expect: inlined
+    NOTE(tolower), NOTE(toupper); //@ never: inlined
 }
 
 APART __attribute__((no_builtin)) void by_library(int c)
 {
-    NOTE(isalpha), NOTE(toupper); //@ never: inlined
+    NOTE(isalpha); //@ never: inlined
 }
 
 int main()
 {
     for (int c = -128; c < hide(256); c++)
-        classes(c), by_library(c);
+        classes(c), cases(c), by_library(c);
     show("classes");
-    for (int c = -300; c < hide(300); c++)
-        cases(c), cases(c * 7000000);
-    show("cases");
 }

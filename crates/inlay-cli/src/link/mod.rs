@@ -106,8 +106,7 @@ impl Linker {
 
         let reply_file = self.scratch.join("replies");
         let profile = self.read_profile()?;
-        let mut command = self.with_plugin(&reply_file, profile.as_ref())?;
-        let link = process::capture(&mut command)?;
+        let (command, link) = self.link_bitcode(&reply_file, profile.as_ref())?;
         let replies = std::fs::read_to_string(&reply_file).unwrap_or_default();
         let replies: Vec<Reply> = replies.lines().flat_map(serde_json::from_str).collect();
         let is_unfinished = replies.iter().filter(|reply| **reply == Reply::Started).count() * 2 > replies.len();
@@ -143,11 +142,26 @@ impl Linker {
         Ok(Optimized { rewrites, is_thin, about_profile, left_out: self.inputs.left_out.clone() })
     }
 
-    fn with_plugin(&self, reply: &Path, profile: Option<&Profile>) -> Result<Command> {
-        let mut args: Vec<_> = self.args.iter().filter(|arg| !thin::names_remote_compiler(arg)).cloned().collect();
-        if !self.job.settings.disable.contains(&Pass::Library) && !self.inputs.has_thin_bitcode {
-            args = templates::add(&args, &self.toolchain, &cache::unpack()?, &self.scratch)?;
+    fn link_bitcode(&self, reply: &Path, profile: Option<&Profile>) -> Result<(Command, Output)> {
+        let run = |args: &[OsString]| {
+            let mut command = self.with_plugin(args, reply, profile)?;
+            process::capture(&mut command).map(|link| (command, link))
+        };
+        if !self.job.settings.disable.contains(&Pass::Library)
+            && !self.inputs.has_thin_bitcode
+            && let Some(args) = templates::add(&self.args, &self.toolchain, &cache::unpack()?, &self.scratch)
+        {
+            let (command, link) = run(&args)?;
+            // If lld gave up before the passes, the bodies may not merge with the program, as under `-fshort-wchar`.
+            if link.status.code().is_none_or(|code| code == 0) || reply.exists() {
+                return Ok((command, link));
+            }
         }
+        run(&self.args)
+    }
+
+    fn with_plugin(&self, args: &[OsString], reply: &Path, profile: Option<&Profile>) -> Result<Command> {
+        let mut args: Vec<_> = args.iter().filter(|arg| !thin::names_remote_compiler(arg)).cloned().collect();
         if !self.job.settings.disable.contains(&Pass::Estimate) {
             args.extend(BLOCK_PLACEMENT.map(OsString::from));
         }

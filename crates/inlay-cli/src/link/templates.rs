@@ -11,7 +11,7 @@ use anyhow::Result;
 use std::ffi::OsString;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 const SOURCE: &str = "#include <bits/c++config.h>
@@ -25,28 +25,24 @@ template class std::basic_string<char>;
 const FLAGS: [&str; 6] = ["-std=c++17", "-O3", "-fPIC", "-fvisibility=hidden", "-flto=thin", "-fcf-protection=full"];
 
 /// The link's arguments with the bodies added, if it is for x86-64 and uses the libstdc++ that clang finds by default.
-pub fn add(args: &[OsString], toolchain: &Toolchain, cache: &Unpacked, scratch: &Path) -> Result<Vec<OsString>> {
-    let mut args = args.to_vec();
-    let Some(at) = args.iter().position(|arg| arg == "-lstdc++") else { return Ok(args) };
-    if !args.iter().any(|arg| arg == "elf_x86_64") {
-        return Ok(args);
-    }
-    let library = PathBuf::from(process::read(Command::new(&toolchain.clang).arg("-print-file-name=libstdc++.so"))?);
+pub fn add(args: &[OsString], toolchain: &Toolchain, cache: &Unpacked, scratch: &Path) -> Option<Vec<OsString>> {
+    let at = args.iter().position(|arg| arg == "-lstdc++").filter(|_| args.iter().any(|arg| arg == "elf_x86_64"))?;
+    let library = process::read(Command::new(&toolchain.clang).arg("-print-file-name=libstdc++.so")).ok()?;
     let searched = args.iter().filter_map(|arg| arg.to_str()?.strip_prefix("-L")).map(Path::new);
     let linked = searched.filter_map(|folder| fs::metadata(folder.join("libstdc++.so")).ok()).next();
     let identity = |file: fs::Metadata| format!("{}-{}", file.ino(), file.mtime());
-    let Some(version) =
-        linked.map(identity).filter(|it| fs::metadata(&library).map(identity).is_ok_and(|own| own == *it))
-    else {
-        return Ok(args);
-    };
+    let version = linked.map(identity).filter(|it| fs::metadata(&library).map(identity).is_ok_and(|own| own == *it))?;
 
     let object = cache.folder.join(format!("string-{version}.o"));
     // Without headers, or with a read-only cache, the link goes on with the library's own code.
-    if object.exists() || compile(toolchain, cache, scratch, &object).is_ok() {
-        args.splice(at..at, ["--start-lib".into(), object.into(), "--end-lib".into()]);
+    if !object.exists() {
+        compile(toolchain, cache, scratch, &object).ok()?;
     }
-    Ok(args)
+    // lld takes no such library inside a group.
+    let is_any = |arg: &OsString, flags: &[&str]| flags.iter().any(|flag| arg == flag);
+    let after_groups = args[..at].iter().rposition(|arg| is_any(arg, &["--end-group", "-)"])).map_or(0, |end| end + 1);
+    let at = (after_groups..at).find(|&index| is_any(&args[index], &["--start-group", "-("])).unwrap_or(at);
+    Some([&args[..at], &["--start-lib".into(), object.into(), "--end-lib".into()], &args[at..]].concat())
 }
 
 fn compile(toolchain: &Toolchain, cache: &Unpacked, scratch: &Path, object: &Path) -> Result<()> {

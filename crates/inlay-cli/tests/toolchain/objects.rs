@@ -79,3 +79,26 @@ fn ccache_returns_objects_that_still_optimize() {
     shell.ok("ccache inlay-cc main.o twice.o").is_quiet();
     shell.expect_whole_program("a.out");
 }
+
+#[test]
+fn the_bodies_of_strings_never_cost_a_link_its_passes() {
+    let shell = Shell::empty();
+    let source = "#include <cstdio>\n#include <string>\nint main(int count, char **) { \
+                  std::string text(count + 20, 'x'); text.insert(0, \"y\"); std::printf(\"%zu\", text.size()); }";
+    shell.write("text.cpp", source);
+    for flags in ["-Wl,--start-group -lstdc++ -Wl,--end-group", "-fshort-wchar"] {
+        shell.ok(&format!("inlay c++ -O2 text.cpp {flags}")).is_quiet();
+        assert!(shell.is_optimized("a.out"));
+        shell.prints("./a.out", "22");
+    }
+}
+
+#[test]
+fn lengths_of_32_bits_are_reused_too() {
+    let shell = Shell::empty();
+    let source = "unsigned strlen(const char *);\n\
+                  void shout(char *text, char *out) { for (unsigned i = 0; i < strlen(text); i++) out[i] = text[i] & ~32; }";
+    shell.write("shout.c", source);
+    shell.ok("INLAY_VERIFY=1 inlay cc --target=i686-linux-gnu -O3 -fPIC -shared -nostdlib shout.c").is_quiet();
+    shell.ok("inlay explain a.out >&2").says("done[reused]");
+}

@@ -33,7 +33,8 @@ pub struct Cell<'m> {
     pub presence: Presence<Value<'m>>,
     /// Stores and copies that may overwrite it.
     pub writers: Vec<Inst<'m>>,
-    /// Loads that may read it, if it is written. None if something else may look at it, such as a call.
+    /// What a store to it must not be put off past: loads that may read it, and stores of other types that may replace
+    /// it. None if something else may look at it, such as a call.
     pub readers: Option<Vec<Inst<'m>>>,
 }
 
@@ -197,10 +198,14 @@ impl<'a, 'm> Survey<'a, 'm> {
                 None => return Err(Reason::CallMayChange { call: span_of(other) }),
             }
         }
+        let may_retype = other.may_write()
+            && !access.writes
+            && !is_apart
+            && cell.stores().any(|store| analysis.may_overwrite(other, store));
         match (&mut cell.readers, other.opcode()) {
-            _ if !access.reads => {}
+            _ if !access.reads && !may_retype => {}
             (_, Opcode::Load) if is_apart => {}
-            (Some(readers), Opcode::Load) if footprint.is_some() && !is_on_top => readers.push(other),
+            (Some(readers), Opcode::Load | Opcode::Store) if footprint.is_some() && !is_on_top => readers.push(other),
             (readers, _) => *readers = None,
         }
         Ok(())

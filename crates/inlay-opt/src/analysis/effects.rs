@@ -12,6 +12,7 @@ use inlay_llvm::{
     TypeTag, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::LazyCell;
 
 /// A summary with more places forgets which they are.
 const MOST_PLACES: usize = 64;
@@ -242,8 +243,12 @@ impl Effects {
         }
         found.reads |= copied_arguments(call).next().is_some();
         let is_private = pointer.underlying_object().as_global().is_some_and(|it| self.private.contains(&it.id()));
+        let stores_here = |user: Inst<'m>| user.opcode() == Opcode::Store && user.operand(1) == pointer;
+        let is_stored = LazyCell::new(|| pointer.users().into_iter().filter_map(Value::as_inst).any(stores_here));
         for ((base, tag), &access) in &summary.places {
-            if (found | access) == found || tag.is_some_and(|tag| !location.may_have_tag(tag)) {
+            // A store may give memory a new type, so two stores keep their order whatever their types.
+            let is_ruled_out = |tag| !location.may_have_tag(tag) && !(access.writes && *is_stored);
+            if (found | access) == found || tag.is_some_and(is_ruled_out) {
                 continue;
             }
             let may_touch = match base {

@@ -112,7 +112,8 @@ fn make_wrapper<'e>(edit: &Editor<'e>, callee: Function<'e>, model: Function<'e>
     edit.set_convention(wrapper, Convention::PRESERVE_MOST);
     let builder = edit.at_end(edit.new_block(wrapper));
     let call = builder.call(callee, &wrapper.parameters().collect::<Vec<_>>());
-    ["noinline", "nounwind"].into_iter().for_each(|attribute| edit.add_call_attribute(call, attribute));
+    // A site may have forbidden LLVM to fold a library function.
+    ["noinline", "nounwind", "nobuiltin"].into_iter().for_each(|attribute| edit.add_call_attribute(call, attribute));
     builder.ret(call.value());
     wrapper
 }

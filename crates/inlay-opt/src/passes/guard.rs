@@ -179,7 +179,10 @@ fn plan<'m>(cx: &Context, body: &Body<'m>, site: Site, common: &[Block<'m>], sur
         // A store that seldom runs costs less than the flag that would say whether it ran.
         let may_defer =
             cell.is_written() && cell.readers.is_some() && (stores > 0.8 || could_vectorize || cx.settings.stress);
-        let is_sure = || reach::surely_meets(body, &|inst| cell.stores().any(|store| store == inst));
+        // A base that is loaded may change ahead of the store, which then goes elsewhere.
+        let is_sure = || {
+            body.is_invariant(cell.base) && reach::surely_meets(body, &|inst| cell.stores().any(|store| store == inst))
+        };
         let deferred_readers = cell.readers.iter().flatten().filter(|_| may_defer);
         cells.push(CellPlan {
             size: cell.size,

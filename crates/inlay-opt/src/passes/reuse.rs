@@ -132,8 +132,14 @@ impl<'m> Candidate<'m> {
         }
         let inner = Body::new(analysis, analysis.loop_headed_by(anchor.block())?);
         let entry = inner.of.preheader()?;
+        let starts_a_life_outside = |inst: Inst<'m>| {
+            let is_outside = |user: Value<'m>| !inner.of.defines(user);
+            inst.as_call().and_then(Call::intrinsic) == Some("lifetime.start")
+                && inst.operand(0).users().into_iter().any(is_outside)
+        };
         let is_pure = |inst: Inst<'m>| {
             (!inst.may_write() || inst.is_marker())
+                && !starts_a_life_outside(inst)
                 && !synchronizes(inst)
                 && !matches!(inst.opcode(), Opcode::Invoke | Opcode::Alloca)
         };

@@ -20,7 +20,7 @@ pub struct Request {
     pub blocks: Vec<BlockId>,
     pub common: Vec<BlockId>,
     pub cells: Vec<CellRequest>,
-    /// The stores that may hit a cell, and the loads that may read one.
+    /// The stores that may hit a cell, and the accesses that may need its last store made. A store can be both.
     pub writers: Vec<InstId>,
     pub readers: Vec<InstId>,
 }
@@ -63,6 +63,7 @@ pub struct Draft {
     pub doubts: Vec<Option<Doubt>>,
 }
 
+#[derive(Clone)]
 pub struct Doubt {
     /// The copy of the access.
     pub access: InstId,
@@ -107,7 +108,7 @@ struct Register<'e> {
 impl<'a, 'e> Copy<'a, 'e> {
     fn new(edit: &'a Editor<'e>, request: &Request) -> Self {
         let (mut original, mut common) = (IndexSet::from_iter(edit.get(&request.blocks)), edit.get(&request.common));
-        for access in request.doubts().flatten() {
+        for access in request.doubts().flatten().collect::<IndexSet<_>>() {
             let block = edit.split_block(edit.get(access));
             original.insert(block);
             common.push(block);
@@ -154,7 +155,9 @@ impl<'a, 'e> Copy<'a, 'e> {
         edit.at_end(enter).jump(fast);
         edit.feed(enter, fast, &entrance.values);
 
-        let doubts = request.doubts().map(|access| Some(self.side_exit(edit.get(access?), failed))).collect();
+        let mut side_exits = FxHashMap::default();
+        let mut doubt = |access| side_exits.entry(access).or_insert_with(|| self.side_exit(access, failed)).clone();
+        let doubts = request.doubts().map(|access| Some(doubt(edit.get(access?)))).collect();
         let exits = self.exits(&blocks);
         edit.merge_duplicates(&[&self.duplicate]);
         let finish = |((cell, register), base): ((&CellRequest, &Register<'e>), Value<'e>)| CellDraft {

@@ -6,7 +6,7 @@
 //! Every call must be known, the copy's address must go nowhere, and the original must not change during the call.
 
 use crate::context::{Bargain, Context};
-use inlay_llvm::{Call, Function, Inst, Module, Opcode, Slot, Value};
+use inlay_llvm::{Call, Editor, Function, Inst, Module, Opcode, Slot, Value};
 use inlay_report::Rewrite;
 
 /// For a struct of a few words.
@@ -26,6 +26,7 @@ pub fn run(module: &mut Module, cx: &mut Context) {
             let Ok(bargain) = cx.weigh(Bargain { added: 0, gain: site.count * COPY_TIME }) else { continue };
             module.edit(|edit| {
                 let function = edit.get(&id);
+                forget_types(edit, function.parameter(index));
                 edit.remove_attribute(function, Slot::Parameter(index), "byval");
                 edit.remove_attribute(function, Slot::Function, "memory");
                 for call in function.callers() {
@@ -38,6 +39,13 @@ pub fn run(module: &mut Module, cx: &mut Context) {
             });
             cx.done(&id, site, bargain, Rewrite::Borrowed);
         }
+    }
+}
+
+/// The copy had the struct's type. The original may be bytes that were written as anything.
+fn forget_types<'e>(edit: &Editor<'e>, address: Value<'e>) {
+    for user in address.users().into_iter().filter_map(Value::as_inst) {
+        if user.opcode() == Opcode::Offset { forget_types(edit, user.value()) } else { edit.remove_type_tags(user) }
     }
 }
 

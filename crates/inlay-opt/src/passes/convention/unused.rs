@@ -30,8 +30,7 @@ pub fn run(module: &mut Module, cx: &mut Context) {
         module.edit(|edit| {
             let function = edit.get(&id);
             unused.iter().for_each(|&index| forget_parameter(edit, function, index));
-            edit.remove_attribute(function, Slot::Result, "noundef");
-            function.callers().into_iter().for_each(|call| edit.remove_call_attribute(call, Slot::Result, "noundef"));
+            allow_poison(edit, function, Slot::Result);
             edit.get(&dead).into_iter().for_each(|inst| edit.erase(inst));
         });
         cx.done(&id, site, bargain, Rewrite::Trimmed { instructions: dead.len() as u32 });
@@ -54,6 +53,13 @@ fn has_effect(inst: Inst) -> bool {
 
 /// Has all callers pass nothing in its place. LLVM then takes it out of the signature.
 pub fn forget_parameter<'e>(edit: &Editor<'e>, function: Function<'e>, index: usize) {
+    allow_poison(edit, function, Slot::Parameter(index));
+    for call in function.callers() {
+        edit.set_operand(call.inst(), index, call.operand(index).ty().poison());
+    }
+}
+
+fn allow_poison<'e>(edit: &Editor<'e>, function: Function<'e>, slot: Slot) {
     const PROMISES: [&str; 8] = [
         "sret",
         "noundef",
@@ -64,11 +70,9 @@ pub fn forget_parameter<'e>(edit: &Editor<'e>, function: Function<'e>, index: us
         "initializes",
         "returned",
     ];
-    let slot = Slot::Parameter(index);
     PROMISES.iter().for_each(|promise| edit.remove_attribute(function, slot, promise));
     for call in function.callers() {
         PROMISES.iter().for_each(|promise| edit.remove_call_attribute(call, slot, promise));
-        edit.set_operand(call.inst(), index, call.operand(index).ty().poison());
     }
 }
 

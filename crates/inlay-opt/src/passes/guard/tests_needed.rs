@@ -302,7 +302,8 @@ impl Tests {
             };
             let tests = self.within.iter().filter(|test| test.doubt == index);
             let apart: Vec<_> = tests.map(|test| here.are_apart(touched(test), cells(&test.group))).collect();
-            edit.set_operand(exit, 0, here.builder.not(here.builder.all(apart)));
+            let hits = here.builder.not(here.builder.all(apart));
+            edit.set_operand(exit, 0, here.builder.binary(Opcode::Or, hits, exit.operand(0)));
         }
 
         for (cell, &is_deferred) in draft.cells.iter().zip(&self.deferred) {

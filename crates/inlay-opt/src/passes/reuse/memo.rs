@@ -173,13 +173,15 @@ impl<'e> Writer<'_, 'e> {
         let note = |ahead_of: Inst<'e>, address: Value<'e>, length: &dyn Fn() -> Value<'e>| {
             let (length, builder) = (length(), edit.before(ahead_of));
             let from = builder.cast(Opcode::PtrToInt, address, word);
-            let to = builder.binary(Opcode::Add, from, length);
+            let to = builder.binary(Opcode::Add, from, builder.cast(Opcode::ZExt, length, word));
             builder.store(builder.intrinsic("llvm.umin", &[word], &[builder.load(word, first), from]), first);
             builder.store(builder.intrinsic("llvm.umax", &[word], &[builder.load(word, end), to]), end);
         };
         if let Some(call) = strlen {
             let after = call.block().terminator();
-            note(after, call.operand(0), &|| edit.before(after).binary(Opcode::Add, call.value(), edit.word(1)));
+            note(after, call.operand(0), &|| {
+                edit.before(after).binary(Opcode::Add, call.value(), call.ty().integer(1))
+            });
         }
         let is_own_slot = |address: Value| address.as_inst().is_some_and(|inst| self.slots.contains(&inst.id()));
         let loads: Vec<_> = blocks.iter().flat_map(|it| it.insts()).filter(|it| it.opcode() == Opcode::Load).collect();
