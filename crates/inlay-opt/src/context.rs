@@ -88,6 +88,14 @@ impl<'s> Context<'s> {
             && !hands_off.iter().any(|attribute| function.has(attribute))
             && function.blocks().nth(MOST_BLOCKS).is_none()
             && (self.settings.functions.is_empty() || !self.is_disabled_in(&function.name()))
+            && !(self.settings.stress && self.only_reports_panics(function))
+    }
+
+    /// Every Rust program has the same large printer of backtraces. Rewriting it would be most of a stressed link.
+    fn only_reports_panics(&self, function: Function) -> bool {
+        let is_in_std = |file: String| file.starts_with("/rustc/") || file.starts_with("/rust/deps/");
+        self.hotness.is_never_called(function)
+            && function.location().is_some_and(|location| is_in_std(site::span(&location.position()).file))
     }
 
     /// The functions that are worth the running pass's time, hottest first.

@@ -4,6 +4,8 @@ use crate::project::Project;
 
 fn project(name: &str, source: &str) -> Project {
     let project = Project::new();
+    // A call through a pointer then stays a call.
+    project.write("inlay.toml", "disable = [\"devirtualize\"]");
     project.write("inlay.h", include_str!("../../../../include/inlay.h"));
     project.write("inlay.rs", include_str!("../../../../include/inlay.rs")).write(name, source);
     project

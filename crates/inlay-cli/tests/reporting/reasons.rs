@@ -100,8 +100,8 @@ fn a_callees_own_count_corrects_the_odds_of_an_inlined_branch() {
 
 #[test]
 fn a_call_that_seldom_runs_has_a_reason_for_whoever_asks() {
-    let source =
-        "volatile int sink;\n__attribute__((noinline)) void once(void) { sink = 1; }\nint main(void) { once(); }";
+    let source = "volatile int sink;\n__attribute__((noinline)) void once(void) { sink = 1; }\n\
+         int main(void) { once(); for (int i = 0; i < 9999; i++) for (int j = 0; j < sink; j++) sink = 0; }";
     let project = Project::new();
     project.write("a.c", source).stdout("inlay cc -O2 a.c -o app");
     project.expect("inlay explain app", 0, &["left 0 sites"]);

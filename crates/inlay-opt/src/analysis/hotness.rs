@@ -120,6 +120,11 @@ impl Hotness {
         self.heat(function).entries
     }
 
+    /// False for a function that was made after the estimate.
+    pub fn is_never_called(&self, function: Function) -> bool {
+        self.functions.get(&function.id()).is_some_and(|heat| heat.entries == 0.0)
+    }
+
     /// The count of the function's busiest block.
     pub fn peak(&self, function: Function) -> f64 {
         let heat = self.heat(function);
