@@ -15,6 +15,6 @@ mod site;
 mod survey;
 
 pub use context::PART_FLAG;
-pub use pipeline::optimize;
+pub use pipeline::{finish, optimize};
 pub use recount::recount;
 pub use survey::survey;

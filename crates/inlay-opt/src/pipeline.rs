@@ -36,7 +36,7 @@ const STEPS: &[Step] = &[
     Weigh,
     Run(Pass::Split, split::run, 5, tidy::folds),
     Always("signatures", |module, _| tidy::signatures(module)),
-    Run(Pass::Inline, inline::run, 35, tidy::folds),
+    Run(Pass::Inline, inline::run, 34, tidy::folds),
     // Inlining has made some mutual recursion direct.
     Run(Pass::Recursion, recursion::make_loops, 0, tidy::folds),
     Run(Pass::Recursion, recursion::deepen, 5, tidy::folds),
@@ -52,6 +52,7 @@ const STEPS: &[Step] = &[
     Run(Pass::Reuse, reuse::division::run, 1, tidy::loops),
     Run(Pass::Reuse, reuse::run, 1, tidy::loops),
     Run(Pass::Cursor, cursor::stride::run, 1, tidy::loops),
+    Run(Pass::Cursor, cursor::alignment::run, 1, tidy::loops),
     Run(Pass::Phases, phases::run, 3, tidy::loops),
     Run(Pass::Unswitch, unswitch::run, 7, |_, _| ()),
     Run(Pass::Capacity, capacity::run, 2, tidy::loops),
@@ -69,10 +70,21 @@ const STEPS: &[Step] = &[
     Run(Pass::Estimate, align::run, 0, |_, _| ()),
 ];
 
+const LAST_STEPS: &[Step] = &[Run(Pass::Recursion, recursion::powers::run, 0, |_, _| ())];
+
 /// Optimizes a whole program whose functions are simplified but not yet vectorized.
 pub fn optimize(module: &mut Module, settings: &Settings) -> Report {
+    take_steps(STEPS, module, settings)
+}
+
+/// Makes the rewrites that need LLVM's own link pipeline to have run.
+pub fn finish(module: &mut Module, settings: &Settings) -> Report {
+    take_steps(LAST_STEPS, module, settings)
+}
+
+fn take_steps(steps: &[Step], module: &mut Module, settings: &Settings) -> Report {
     let mut cx = Context::new(module, settings);
-    for step in STEPS {
+    for step in steps {
         let name = match *step {
             Run(pass, ..) if settings.disable.contains(&pass) => continue,
             Run(pass, run, percent, tidy) => {

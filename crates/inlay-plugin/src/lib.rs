@@ -34,6 +34,10 @@ impl Plugin for Inlay {
                 if request.settings.allocator == Allocator::Mimalloc && stage == Stage::LinkEnd {
                     inlay_opt::allocator::fold(module, &request.settings);
                 }
+                let report = inlay_opt::finish(module, &request.settings);
+                if !report.findings.is_empty() {
+                    findings::keep(module, &report, &request);
+                }
                 probes::answer(module);
                 findings::write(module, &request)?;
             }

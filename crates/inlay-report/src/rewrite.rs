@@ -17,6 +17,8 @@ pub enum Rewrite {
     Specialized { callee: String, constants: u32 },
     /// The function's recursive call became a loop.
     Looped,
+    /// A sum of terms with a growing scale takes several terms at once, with powers that are computed ahead of the loop.
+    Factored { terms: u32 },
     /// The function was inlined into itself, so that each call does several levels of the recursion.
     Deepened { levels: u32 },
     /// A fast copy of the loop keeps values in registers, behind tests that nothing overlaps them.
@@ -50,6 +52,8 @@ pub enum Rewrite {
     Batched { targets: u32 },
     /// Steps of one run in an inner loop, where they need not wait for the character that decides them.
     Strided,
+    /// While the cursor stays aligned, an inner loop leaves out the rounding.
+    Aligned,
     /// The cursor is compared with its end, with no subtraction.
     Compared,
     /// The function gets the address of a struct that it only reads, and no longer a copy.
@@ -78,6 +82,7 @@ impl Rewrite {
                 format!("calls a clone of `{}` for {}", show(callee), counted(*constants, "constant", "constants"))
             }
             Self::Looped => "turned this recursion into a loop".into(),
+            Self::Factored { terms } => format!("scales {terms} terms of this sum at once"),
             Self::Deepened { levels } => format!("does {levels} levels of this recursion in each call"),
             Self::Guarded { values } => {
                 format!("keeps {} in registers behind an overlap test", counted(*values, "value", "values"))
@@ -106,6 +111,7 @@ impl Rewrite {
             }
             Self::Batched { targets } => format!("has a loop for runs of each of its {targets} targets"),
             Self::Strided => "has an inner loop for steps of one".into(),
+            Self::Aligned => "has an inner loop for a cursor that is aligned already".into(),
             Self::Compared => "compares these pointers without subtracting them".into(),
             Self::Borrowed => "reads its caller's struct in place of a copy".into(),
             Self::Unrolled { levels } => format!("runs the last {levels} levels of this recursion with no call"),

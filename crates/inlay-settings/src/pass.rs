@@ -37,7 +37,7 @@ pub enum Pass {
     Inline,
     /// Keeps values in registers across a loop, behind tests that nothing overlaps them, and apart from rare paths.
     Guard,
-    /// Makes the step and the end test of a loop over text cheaper.
+    /// Makes the step and the end test of a cursor cheaper.
     Cursor,
     /// Computes an invariant call or inner loop once.
     Reuse,

@@ -1,4 +1,5 @@
-//! Loops that walk over text.
+//! Loops that move a cursor, over text or through an arena.
 
+pub mod alignment;
 pub mod distance;
 pub mod stride;

@@ -11,6 +11,7 @@
 //! call sites.
 
 pub mod leaves;
+pub mod powers;
 
 use super::tidy;
 use crate::analysis::call_graph::{Cycles, calls_itself};

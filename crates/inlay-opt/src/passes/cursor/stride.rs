@@ -8,7 +8,7 @@
 use crate::analysis::loops::Body;
 use crate::context::{Bargain, Context};
 use crate::passes::visit;
-use crate::rewrite::{registers, weights};
+use crate::rewrite::usual;
 use inlay_llvm::{Inst, Module, Opcode, Predicate, Value};
 use inlay_report::Rewrite;
 
@@ -29,26 +29,13 @@ pub fn run(module: &mut Module, cx: &mut Context) {
             let advance = advance.id();
             let detour = module.edit(|edit| {
                 let advance = edit.get(&advance);
-                let (step, ahead) = (advance.operand(index), advance.block());
-                let (after, one) = (edit.split_block(advance), step.ty().integer(1));
-                let detour = edit.new_block_before(after);
-                edit.at_end(detour).jump(after);
-                let builder = edit.reopen(ahead).located_as(advance);
-                let is_one = builder.freeze(builder.compare(Predicate::Eq, step, one));
-                edit.set_weights(builder.branch(is_one, after, detour), &weights(&[0.95, 0.05]));
-                edit.set_operand(
-                    advance,
-                    index,
-                    edit.before(advance).phi(step.ty(), &[(one, ahead), (step, detour)]).value(),
-                );
-                detour.id()
+                let (step, one) = (advance.operand(index), advance.operand(index).ty().integer(1));
+                let is_one = edit.before(advance).compare(Predicate::Eq, step, one);
+                let (step, detour) = usual::branch(edit, advance, is_one, [one, step]);
+                edit.set_operand(advance, index, step.value());
+                detour
             });
-            let analysis = module.analyze(module.get(&function));
-            let body = Body::new(analysis, analysis.loop_headed_by(module.get(&header)).expect("it is still a loop"));
-            let common = body.avoiding(|block| block == module.get(&detour)).expect("the detour is optional");
-            let request = registers::Request::without_cells(&body.blocks, &common);
-            registers::draft(module, &request);
-            module.remove_unreachable_blocks(&function);
+            usual::make_inner_loop(module, &header, &detour);
             cx.done(&function, site, bargain, Rewrite::Strided);
         }
     }
