@@ -7,6 +7,7 @@
 
 use crate::analysis::hotness::Hotness;
 use crate::context::{Bargain, Context};
+use crate::site::{self, Site};
 use inlay_llvm::{Block, Editor, Inst, Module, Opcode, Value};
 use inlay_report::Rewrite;
 use std::iter::successors;
@@ -26,8 +27,11 @@ pub fn run(module: &mut Module, cx: &mut Context) {
     for id in found {
         let block = module.get(&id);
         let (series, function) = (find(block).expect("other loops do not change this one"), block.function());
-        let site = cx.site(module.analyze(function), series.sums[0]).filter(|_| cx.may_edit(function));
-        let Some(site) = site else { continue };
+        // It adds no code, so it pays wherever it runs.
+        let site = Site::new(function, site::location_of(series.sums[0]), cx.count(module.analyze(function), block));
+        if !cx.may_edit(function) || !cx.allows(&site) {
+            continue;
+        }
         let (function, terms) = (function.id(), series.terms.len() as u32);
         module.edit(|edit| apply(edit, &find(edit.get(&id)).expect("it was just found")));
         let gain = site.count * f64::from(terms - 1) * WAIT;
