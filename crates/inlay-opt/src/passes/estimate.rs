@@ -15,6 +15,9 @@ const ALREADY_RARE: f64 = 0.002;
 /// Where the rarer way is more likely than this, the odds serve LLVM no better than its own.
 const UNSURE: f64 = 0.1;
 
+/// Rarer than `__builtin_expect` makes a way.
+const IMPOSSIBLE: f64 = 1e-6;
+
 pub fn run(module: &mut Module, cx: &mut Context) {
     if module.definitions().all(|function| function.entry_count().is_none()) {
         weigh(module, cx, &Weights::built_in());
@@ -63,7 +66,9 @@ pub fn withdraw_guesses(module: &mut Module, cx: &mut Context) {
                     && block.successors().any(|next| !around.contains(next))
             });
             let is_drain = is_latch && analysis.loop_of(block).is_some_and(loops::is_drain);
-            if least > ALREADY_RARE && (is_latch || least > UNSURE) && !is_drain {
+            // Rotating a loop that seems more often left than repeated makes its way back impossible.
+            let is_guess = if is_latch { least > ALREADY_RARE || least < IMPOSSIBLE } else { least > UNSURE };
+            if is_guess && !is_drain {
                 guesses.push(block.terminator().id());
             }
         }
