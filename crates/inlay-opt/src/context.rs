@@ -20,6 +20,9 @@ const SMALL_PART: f64 = 5_000.0;
 /// The share of the program's time that a rewrite must save, for each share of its size that it adds.
 const PRICE: f64 = 0.1;
 
+/// The estimate misses many hot calls, so without a profile their budget is spread over more sites.
+const HEDGED_PRICE: f64 = 0.02;
+
 /// Trip counts that no profile backs are not trusted beyond this.
 const USUAL_TRIPS: f64 = 12.0;
 
@@ -155,7 +158,9 @@ impl<'s> Context<'s> {
     }
 
     fn earned(&self, gain: f64) -> f64 {
-        if self.settings.stress { f64::MAX } else { gain / self.hotness.total() * self.size / PRICE }
+        let is_hedged = matches!(self.pass, Pass::Split | Pass::Inline) && !self.hotness.is_measured();
+        let price = if is_hedged { HEDGED_PRICE } else { PRICE };
+        if self.settings.stress { f64::MAX } else { gain / self.hotness.total() * self.size / price }
     }
 
     /// What would be decided if other rewrites had left room.

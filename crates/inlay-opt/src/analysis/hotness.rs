@@ -1,7 +1,8 @@
 //! How often each block runs: from a profile where there is one, or else estimated over the whole program.
 //!
 //! Multiplying guessed trip counts down a chain of calls would leave one deep loop as the only hot place. The estimate
-//! therefore damps large counts. That also makes it converge through cycles of calls.
+//! therefore damps large counts. That also makes it converge through cycles of calls. A row of guessed branches would
+//! likewise leave the program's main work cold, so it lifts small counts.
 
 use super::call_graph;
 use super::library::{self, Purpose};
@@ -17,6 +18,12 @@ const FULL_ENTRIES: f64 = 200.0;
 /// Up to here, runs of a block within one call count in full.
 const FULL_FREQUENCY: f64 = 16.0;
 
+/// Fewer calls of a function than this are lifted.
+const FEW_ENTRIES: f64 = 10.0;
+
+/// Ways that are rarer than this are mostly so for a known reason, such as a failure.
+const LEAST_GUESS: f64 = 0.01;
+
 /// The calls from outside that an exported function or a library's callback is assumed to get.
 const OUTSIDE_CALLS: f64 = 16.0;
 
@@ -27,7 +34,7 @@ const FAILING: f64 = 0.05;
 const PRINTS: f64 = 0.001;
 
 /// How many recursive calls one call from outside is taken to lead to.
-const RECURSIVE_CALLS: f64 = 48.0;
+const RECURSIVE_CALLS: f64 = 16.0;
 
 const ROUNDS: usize = 12;
 
@@ -56,6 +63,11 @@ struct Heat {
 
 fn damp(count: f64, full: f64) -> f64 {
     if count <= full { count } else { (count * full).sqrt() }
+}
+
+/// Brings a count nearer to `full` from below, unless it is too small to come from guesses.
+fn lift(count: f64, full: f64) -> f64 {
+    if count >= full { count } else { (count * full).sqrt() * f64::min(1.0, count / full / LEAST_GUESS) }
 }
 
 impl Hotness {
@@ -100,7 +112,7 @@ impl Hotness {
     /// How often the block runs for each call of its function.
     pub fn frequency(&self, analysis: Analysis, block: Block) -> f64 {
         let frequency = analysis.frequency(block);
-        if self.is_measured { frequency } else { damp(frequency, FULL_FREQUENCY) }
+        if self.is_measured { frequency } else { lift(damp(frequency, FULL_FREQUENCY), 1.0) }
     }
 
     fn heat(&self, function: Function) -> Heat {
@@ -212,8 +224,8 @@ fn estimate_entries<'m>(module: &'m Module, functions: &[Function<'m>], blocks: 
     for _ in 0..ROUNDS {
         for callee in 0..functions.len() {
             let inside: f64 = callers[callee].iter().map(|&(caller, runs)| entries[caller] * runs).sum();
-            entries[callee] =
-                damp((outside[callee] + inside) * recursion(own_calls[callee]), FULL_ENTRIES).min(most[callee]);
+            let all = (outside[callee] + inside) * recursion(own_calls[callee]);
+            entries[callee] = lift(damp(all, FULL_ENTRIES), FEW_ENTRIES).min(most[callee]);
         }
     }
     entries
@@ -237,7 +249,7 @@ fn used_without_failing<'m>(
                 let fails = |call: Call, runs: f64| match (call.has("cold"), call.has("noreturn")) {
                     (true, true) => true,
                     (false, false) => false,
-                    _ => runs < FAILING,
+                    _ => runs < lift(FAILING, 1.0),
                 };
                 let all = index.get(&function).into_iter().flat_map(|&index| &blocks[index]);
                 let running =
