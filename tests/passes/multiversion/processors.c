@@ -58,6 +58,18 @@ APART __attribute__((naked)) unsigned bare(unsigned x) //@ never: multiversioned
     __asm__("lea 1(%rdi), %eax; ret");
 }
 
+APART unsigned with_barrier(unsigned long x) //@ expect: multiversioned
+{
+    __asm__ volatile("" : "+r"(x));
+    return __builtin_popcountl(x);
+}
+
+APART unsigned with_assembly(unsigned long x) //@ never: multiversioned
+{
+    __asm__ volatile("not %0" : "+r"(x));
+    return __builtin_popcountl(x);
+}
+
 // This runs before the processor has been asked.
 static void early(void) { note(bits(hide(0xf0f0), 2)); }
 __attribute__((used, section(".preinit_array"))) static void (*const run_early)(void) = early;
@@ -76,6 +88,7 @@ int main(void)
     note(variadic(hide(2), 0x77u, 0xfu));
     note(refusing(hide(0x777)));
     note(bare(4));
+    note(with_barrier(hide(0x777)) * 100 + with_assembly(hide(0x777)));
     note(hide(bits) == bits);
     show("all");
 }

@@ -31,7 +31,7 @@ const OUTSIDE_CALLS: f64 = 16.0;
 const FAILING: f64 = 0.05;
 
 /// The most calls that a function which prints is credited with.
-const PRINTS: f64 = 0.001;
+const PRINTS: f64 = 1e-5;
 
 /// How many recursive calls one call from outside is taken to lead to.
 const RECURSIVE_CALLS: f64 = 16.0;

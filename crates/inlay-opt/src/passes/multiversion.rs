@@ -88,11 +88,14 @@ fn is_legal(function: Function) -> bool {
     // Rust leaves out the features that every x86-64 has.
     let refusals = ["-sse", "-avx", "-bmi", "-lzcnt", "-popcnt", "soft-float"];
     let may_use_vectors = features.is_none_or(|it| !refusals.iter().any(|refusal| it.contains(refusal)));
-    // Wide vectors are passed differently with AVX, and assembly code may not mix well with it.
+    // Wide vectors are passed differently with AVX, and assembly code may not mix well with it. Rust's
+    // `black_box` has none.
     let is_wide = |value: Value| value.ty().is_vector() || (value.ty().is_aggregate() && value.ty().holds_vector());
     let is_plain = |call: inlay_llvm::Call| {
         call.intrinsic().is_some()
-            || (!call.target().is_assembly() && !is_wide(call.value()) && !call.arguments().any(is_wide))
+            || (call.assembly().is_none_or(|text| text.is_empty())
+                && !is_wide(call.value())
+                && !call.arguments().any(is_wide))
     };
     may_use_vectors
         && !has_feature(function, "avx2")
