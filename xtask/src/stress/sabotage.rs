@@ -17,6 +17,8 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const VARIABLE: &str = "WITHOUT_GUARD_OF";
+const GUARDS: &str = include_str!("../../stress/guards.toml");
+const OPTIMIZER: &str = "crates/inlay-opt/src";
 const SOURCES: [&str; 5] = ["Cargo.toml", "Cargo.lock", "bench", "crates", "xtask"];
 
 #[derive(clap::Args)]
@@ -45,7 +47,7 @@ struct Guard {
 pub fn run(options: &Options) -> Result<()> {
     ensure!(options.places.inlay.is_none(), "--inlay cannot be used: the checks are taken out of this checkout");
     let cache = options.places.cache()?;
-    let mut guards: BTreeMap<Pass, Guard> = toml::from_str(include_str!("../../stress/guards.toml"))?;
+    let mut guards: BTreeMap<Pass, Guard> = toml::from_str(GUARDS)?;
     guards.retain(|pass, _| options.passes.is_empty() || options.passes.contains(pass));
     ensure!(!guards.is_empty(), "these passes have no check to take out");
     let inlay = Toolchain::inlay(Some(&build(&guards, &cache.join("sabotage"))?), &cache)?;
@@ -83,7 +85,7 @@ fn build(guards: &BTreeMap<Pass, Guard>, dir: &Path) -> Result<PathBuf> {
     let mut log = Log::in_dir(&copy);
     log.run(Command::new("cp").arg("-a").args(SOURCES).arg(&copy).current_dir(files::checkout()))?;
     for (pass, guard) in guards {
-        let path = copy.join("crates/inlay-opt/src").join(&guard.file);
+        let path = copy.join(OPTIMIZER).join(&guard.file);
         let text = guard.make_optional(*pass, &files::read_text(&path)?);
         files::write(
             &path,
@@ -105,5 +107,18 @@ impl Guard {
         ensure!(count == 1, "{} has `{guard}` {count} times", file.display());
         let is_out = format!("std::env::var({VARIABLE:?}).is_ok_and(|pass| pass == \"{pass}\")");
         Ok(source.replace(guard, &format!("(if {is_out} {{ {without} }} else {{ {guard} }})")))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_check_is_still_in_the_source() {
+        for (pass, guard) in toml::from_str::<BTreeMap<Pass, Guard>>(GUARDS).unwrap() {
+            let source = files::read_text(&files::checkout().join(OPTIMIZER).join(&guard.file)).unwrap();
+            guard.make_optional(pass, &source).unwrap();
+        }
     }
 }

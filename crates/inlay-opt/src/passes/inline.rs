@@ -182,18 +182,18 @@ fn inlined_size(call: Call, size: u32) -> u32 {
 /// For a callee that is too large anyway, it gives only the reasons that a user could act on.
 fn prove_legal(module: &Module, call: Call, measures: Measures) -> Result<(), Reason> {
     let function = call.callee().expect("a direct call");
-    let callee = || symbol(function);
+    let (callee, is_candidate) = (|| symbol(function), measures.is_candidate());
     Err(if function.is_interposable() {
         Reason::Interposable { callee: callee() }
     } else if split::is_rest(function) {
         Reason::SlowPath { callee: callee() }
-    } else if function == call.function() || (measures.is_candidate() && measures.calls_itself) {
+    } else if function == call.function() || (is_candidate && measures.calls_itself) {
         Reason::Recursive { callee: callee() }
     } else if function.signature().is_variadic() {
         Reason::Variadic { callee: callee() }
     } else if ["noinline", "optnone", "cold"].iter().any(|attribute| call.has(attribute)) {
         Reason::Noinline { callee: callee() }
-    } else if !measures.is_candidate() {
+    } else if !is_candidate {
         return Ok(());
     } else if let Some(obstacle) = module.inline_obstacle(call) {
         Reason::CannotInline { callee: callee(), obstacle }
