@@ -6,6 +6,7 @@ use crate::explain::message;
 use crate::number::counted;
 use annotate_snippets::{Element, Level};
 use inlay_inspect::check::{Rule, Verdict, Violation};
+use inlay_report::Finding;
 use std::collections::HashSet;
 
 const MAX_VIOLATIONS: usize = 5;
@@ -34,20 +35,25 @@ fn verdict_text(rule: &Rule, verdict: &Verdict, sources: &Sources) -> String {
     let distinct = violations.iter().filter(|it| it.span.as_ref().is_none_or(|span| lines.insert(span)));
     let shown: Vec<_> = distinct.take(MAX_VIOLATIONS).collect();
     let rest = violations.len() - shown.len();
-    let mut elements: Vec<_> = shown.iter().flat_map(|violation| violation_elements(violation, sources)).collect();
+    let (mut elements, mut explained) = (Vec::new(), Vec::new());
+    for violation in &shown {
+        let reason = violation.reason.as_ref().filter(|finding| !explained.contains(&&finding.outcome));
+        explained.extend(reason.map(|finding| &finding.outcome));
+        elements.extend(violation_elements(violation, reason, sources));
+    }
     elements.extend((rest > 0).then(|| note(&format!("and {rest} more"))));
     elements.extend(shown.iter().find_map(|violation| violation.reason.as_ref()).map(|it| help(&it.outcome.help())));
     diagnostic::render(level.primary_title(rule.to_string()).elements(elements)) + "\n"
 }
 
-fn violation_elements(violation: &Violation, sources: &Sources) -> Vec<Element<'static>> {
-    let culprit = violation.reason.as_ref().and_then(|finding| sources.culprit(finding));
+fn violation_elements(violation: &Violation, reason: Option<&Finding>, sources: &Sources) -> Vec<Element<'static>> {
+    let culprit = reason.and_then(|finding| sources.culprit(finding));
     let culprit = culprit.map(|(span, label)| Mark { span, label: label.into() });
     let mut elements = match violation.span.clone() {
         Some(span) => diagnostic::excerpts(sources, Some(Mark { span, label: violation.message.clone() }), culprit),
         None => vec![note(&violation.message)],
     };
-    let reason = violation.reason.as_ref().map(|finding| &finding.outcome);
+    let reason = reason.map(|finding| &finding.outcome);
     elements.extend(reason.map(|reason| note(&format!("{}: {}", reason.name(), message(reason)))));
     elements
 }
