@@ -48,8 +48,8 @@ double inlay_edge_probability(Host *host, BasicBlock *block, unsigned successor)
   return double(probability.getNumerator()) / probability.getDenominator();
 }
 
-uint8_t inlay_mod_ref(Host *host, Instruction *inst, Instruction *access, bool use_types) {
-  MemoryLocation location = MemoryLocation::get(access);
+uint8_t inlay_mod_ref(Host *host, Instruction *inst, Value *place, bool is_access, bool use_types) {
+  auto location = is_access ? MemoryLocation::get(cast<Instruction>(place)) : MemoryLocation::getBeforeOrAfter(place);
   if (!use_types)
     location.AATags = AAMDNodes();
   location.AATags.Scope = location.AATags.NoAlias = nullptr;

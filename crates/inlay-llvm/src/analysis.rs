@@ -75,13 +75,19 @@ impl<'m> Analysis<'m> {
     /// Alias scopes hold only within one run of the code that declares them, so this ignores them.
     pub fn access_to(self, inst: Inst<'m>, access: Inst<'m>) -> Access {
         assert!(access.access().is_some());
-        Access::from_bits(llvm!(ffi::inlay_mod_ref(self.host(), inst.raw(), access.raw(), true)))
+        Access::from_bits(llvm!(ffi::inlay_mod_ref(self.host(), inst.raw(), access.raw(), true, true)))
     }
 
     /// Whether `inst` may write where `store` does, whatever their types. A store may give memory a new type.
     pub fn may_overwrite(self, inst: Inst<'m>, store: Inst<'m>) -> bool {
         assert!(store.opcode() == crate::Opcode::Store);
-        Access::from_bits(llvm!(ffi::inlay_mod_ref(self.host(), inst.raw(), store.raw(), false))).writes
+        Access::from_bits(llvm!(ffi::inlay_mod_ref(self.host(), inst.raw(), store.raw(), true, false))).writes
+    }
+
+    /// What `inst` may do to any part of the object that `pointer` points into.
+    pub fn access_to_object(self, inst: Inst<'m>, pointer: Value<'m>) -> Access {
+        assert!(pointer.ty().is_pointer());
+        Access::from_bits(llvm!(ffi::inlay_mod_ref(self.host(), inst.raw(), pointer.raw(), false, false)))
     }
 
     pub fn is_dereferenceable(self, pointer: Value<'m>, size: u64, at: Inst<'m>) -> bool {

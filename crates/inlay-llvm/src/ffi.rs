@@ -84,7 +84,7 @@ unsafe extern "C" {
     pub fn inlay_loop_location(of: Opaque) -> LLVMMetadataRef;
     pub fn inlay_block_frequency(host: Host, block: BlockRef) -> f64;
     pub fn inlay_edge_probability(host: Host, block: BlockRef, successor: u32) -> f64;
-    pub fn inlay_mod_ref(host: Host, inst: ValueRef, access: ValueRef, use_types: bool) -> u8;
+    pub fn inlay_mod_ref(host: Host, inst: ValueRef, place: ValueRef, is_access: bool, use_types: bool) -> u8;
     pub fn inlay_is_dereferenceable(host: Host, pointer: ValueRef, size: u64, at: ValueRef) -> bool;
     pub fn inlay_is_library_call(host: Host, call: ValueRef) -> bool;
     pub fn inlay_inline_obstacle(host: Host, call: ValueRef) -> Text;

@@ -101,12 +101,12 @@ fn a_callees_own_count_corrects_the_odds_of_an_inlined_branch() {
 #[test]
 fn a_call_that_seldom_runs_has_a_reason_for_whoever_asks() {
     let source = "volatile int sink;\n__attribute__((noinline)) void once(void) { sink = 1; }\n\
-         int main(void) { once(); for (int i = 0; i < 9999; i++) for (int j = 0; j < sink; j++) sink = 0; }";
+         int main(void) { if (__builtin_expect(sink, 0))\nonce(); while (sink) sink = 0; }";
     let project = Project::new();
     project.write("a.c", source).stdout("inlay cc -O2 a.c -o app");
     project.expect("inlay explain app", 0, &["left 0 sites"]);
-    let parts = ["missed[noinline]", "a.c:3:18", "---- defined here", "runs seldom (estimated)"];
+    let parts = ["missed[noinline]", "a.c:4:1", "---- defined here", "runs seldom (estimated)"];
     project.expect("inlay explain app --function once", 0, &parts);
     #[cfg(target_arch = "x86_64")]
-    project.expect("inlay check app --inlined once", 1, &["a.c:3:18", "noinline: `once` is marked"]);
+    project.expect("inlay check app --inlined once", 1, &["a.c:4:1", "noinline: `once` is marked"]);
 }

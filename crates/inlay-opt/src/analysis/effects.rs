@@ -20,6 +20,9 @@ const MOST_PLACES: usize = 64;
 /// Recursive functions whose summaries still grow after so many rounds may do anything.
 const MOST_ROUNDS: usize = 6;
 
+/// How many values a search for a pointer's origins visits.
+const MOST_ORIGINS: usize = 16;
+
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Base {
     Global(GlobalId),
@@ -245,6 +248,7 @@ impl Effects {
         let is_private = pointer.underlying_object().as_global().is_some_and(|it| self.private.contains(&it.id()));
         let stores_here = |user: Inst<'m>| user.opcode() == Opcode::Store && user.operand(1) == pointer;
         let is_stored = LazyCell::new(|| pointer.users().into_iter().filter_map(Value::as_inst).any(stores_here));
+        let is_from_outside = LazyCell::new(|| comes_from_outside(pointer));
         for ((base, tag), &access) in &summary.places {
             // A store may give memory a new type, so two stores keep their order whatever their types.
             let is_ruled_out = |tag| !location.may_have_tag(tag) && !(access.writes && *is_stored);
@@ -252,6 +256,7 @@ impl Effects {
                 continue;
             }
             let may_touch = match base {
+                Base::Global(global) if self.private.contains(global) && *is_from_outside => false,
                 Base::Global(global) => location.find(global).is_none_or(|global| location.may_alias(global.value())),
                 Base::Argument(index, bytes) => {
                     let argument = call.operand(*index);
@@ -266,6 +271,24 @@ impl Effects {
         }
         found
     }
+}
+
+/// Whether the pointer was loaded, passed in or returned, so that it cannot lead to a private global.
+fn comes_from_outside(pointer: Value) -> bool {
+    let (mut pending, mut seen) = (vec![pointer], FxHashSet::default());
+    while let Some(object) = pending.pop().map(Value::underlying_object) {
+        let inst = object.as_inst();
+        match inst.map(Inst::opcode) {
+            _ if !seen.insert(object) || object.as_argument().is_some() || object.is_zero() => {}
+            _ if seen.len() > MOST_ORIGINS => return false,
+            Some(Opcode::Load) => {}
+            Some(Opcode::Phi) => pending.extend(object.operands()),
+            Some(Opcode::Select) => pending.extend(object.operands().skip(1)),
+            _ if inst.and_then(Inst::as_call).is_some_and(|call| call.intrinsic().is_none()) => {}
+            _ => return false,
+        }
+    }
+    true
 }
 
 /// Whether the location is another field of the object that `argument` points into. LLVM may be asking across the

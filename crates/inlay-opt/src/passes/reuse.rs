@@ -20,7 +20,7 @@ use crate::context::{Bargain, Context};
 use crate::cost;
 use crate::site::{Site, span_of};
 use indexmap::IndexSet;
-use inlay_llvm::{Block, Call, Inst, InstId, Module, Opcode, Value};
+use inlay_llvm::{Block, Call, Inst, InstId, Module, Opcode, Type, Value};
 use inlay_report::{Reason, Rewrite};
 use memo::{Memo, Watch, Work};
 
@@ -231,7 +231,12 @@ fn may_change<'m>(body: &Body<'m>, writer: Inst<'m>, reader: Inst<'m>) -> bool {
     match (reader.access(), writer.access()) {
         (Some(_), _) => body.analysis.access_to(writer, reader).writes,
         (_, Some(_)) => body.analysis.access_to(reader, writer).reads,
-        _ => true,
+        _ => reader.as_call().is_none_or(|call| {
+            let (memory, is_number) = (call.memory(), |ty: Type| ty.is_float() || ty.integer_bits().is_some());
+            let is_changed = |it: Value<'m>| !it.ty().is_pointer() || body.analysis.access_to_object(writer, it).writes;
+            !(memory.other | memory.errno | memory.hidden).is_none()
+                || call.arguments().filter(|it| !is_number(it.ty())).any(is_changed)
+        }),
     }
 }
 
