@@ -5,10 +5,10 @@ use crate::{Access, Block, Call, Function, Inst, Location, Module, Value};
 use std::marker::PhantomData;
 
 #[derive(Clone, Copy)]
+#[non_exhaustive]
 pub struct Analysis<'m> {
     pub module: &'m Module,
     pub function: Function<'m>,
-    private: (),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -17,7 +17,7 @@ pub struct Loop<'m>(pub(crate) Opaque, PhantomData<&'m ()>);
 impl Module {
     pub fn analyze<'m>(&'m self, function: Function<'m>) -> Analysis<'m> {
         assert!(function.has_body());
-        Analysis { module: self, function, private: () }
+        Analysis { module: self, function }
     }
 
     /// Whether the call is to a library function that LLVM knows, with the expected type, and `-fno-builtin` is off.
@@ -34,7 +34,6 @@ impl Module {
 
 impl<'m> Analysis<'m> {
     pub(crate) fn host(self) -> ffi::Host {
-        let () = self.private;
         self.module.host
     }
 

@@ -251,8 +251,8 @@ impl Effects {
         let is_from_outside = LazyCell::new(|| comes_from_outside(pointer));
         for ((base, tag), &access) in &summary.places {
             // A store may give memory a new type, so two stores keep their order whatever their types.
-            let is_ruled_out = |tag| !location.may_have_tag(tag) && !(access.writes && *is_stored);
-            if (found | access) == found || tag.is_some_and(is_ruled_out) {
+            let may_meet = |tag| location.may_have_tag(tag) || (access.writes && *is_stored);
+            if (found | access) == found || !tag.is_none_or(may_meet) {
                 continue;
             }
             let may_touch = match base {

@@ -163,7 +163,7 @@ impl<'m> Body<'m> {
 
 /// Whether the loop works off what the loop around it has added to a count, as a bit writer's does with whole bytes.
 /// It then goes round once or twice.
-pub fn is_drain(of: Loop) -> bool {
+pub fn is_drain<'m>(of: Loop<'m>) -> bool {
     let Some((around, latch)) = of.parent().zip(of.latch()) else { return false };
     let Some(test) = latch.terminator().condition().and_then(Value::as_inst) else { return false };
     let is_above = matches!(test.predicate(), Some(Predicate::Ugt | Predicate::Sgt));
@@ -181,11 +181,8 @@ pub fn is_drain(of: Loop) -> bool {
         match inst.opcode() {
             Opcode::Load if !around.defines(inst.operand(0)) && is_written(inst.operand(0)) => return true,
             Opcode::Phi if inst.block() == around.header() => {
-                if inst
-                    .operands()
-                    .filter_map(Value::as_inst)
-                    .any(|it| it.opcode() == Opcode::Phi && around.contains(it.block()))
-                {
+                let is_inner_phi = |it: Inst<'m>| it.opcode() == Opcode::Phi && around.contains(it.block());
+                if inst.operands().filter_map(Value::as_inst).any(is_inner_phi) {
                     return true;
                 }
             }

@@ -67,7 +67,7 @@ pub fn withdraw_guesses(module: &mut Module, cx: &mut Context) {
             });
             let is_drain = is_latch && analysis.loop_of(block).is_some_and(loops::is_drain);
             // Rotating a loop that seems more often left than repeated makes its way back impossible.
-            let is_guess = if is_latch { least > ALREADY_RARE || least < IMPOSSIBLE } else { least > UNSURE };
+            let is_guess = if is_latch { !(IMPOSSIBLE..=ALREADY_RARE).contains(&least) } else { least > UNSURE };
             if is_guess && !is_drain {
                 guesses.push(block.terminator().id());
             }
