@@ -139,7 +139,7 @@ demo() {
     cp -r examples/scanner "$work"
     cd "$work"
     TIMEFORMAT='%Rs'
-    make -s CC="clang-$llvm" CFLAGS='-O3 -flto -fuse-ld=lld'
+    make -s CC="clang-$llvm" CFLAGS='-O3 -flto' LDFLAGS=-fuse-ld=lld
     echo "Without Inlay:"
     time ./scanner
     "$inlay" build -- make -sB
