@@ -14,6 +14,8 @@ pub fn program(module: &mut Module) {
         module.definitions().filter(|&it| library::purpose(it) == Some(Purpose::Print) && !it.has("alwaysinline"));
     let printers: Vec<_> = printers.map(Function::id).collect();
     module.edit(|edit| edit.get(&printers).into_iter().for_each(|it| edit.add_attribute(it, "noinline")));
+    // The baseline answers `__builtin_constant_p` within each source file, so no rewrite may change the answer.
+    module.run_passes("globaldce,function(lower-constant-intrinsics)");
     module.run_passes(&format!(
         "globaldce,inferattrs,cgscc(function-attrs,argpromotion,function(sroa)),ipsccp,rpo-function-attrs,globalopt,\
          function(mem2reg),deadargelim,cgscc(inline,function-attrs,function(sroa,early-cse,simplifycfg,{COMBINE},jump-threading)),\
