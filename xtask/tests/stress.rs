@@ -40,8 +40,9 @@ fn row(table: &str, name: &str) -> Vec<u32> {
 #[test]
 fn generated_programs_behave_as_with_the_baseline() {
     let dir = tempfile::tempdir().unwrap();
-    for (suite, count) in [("c", 3), ("cxx", 2), ("rust", 1)] {
-        let arguments = format!("stress --no-reduce --suite={suite} --count={count}");
+    // Some seeds take twice as long as others.
+    for (suite, seed, count, kernels) in [("c", 1, 3, 10), ("cxx", 7, 2, 10), ("rust", 1, 1, 24)] {
+        let arguments = format!("stress --no-reduce --suite={suite} --seed={seed} --count={count} --kernels={kernels}");
         assert_eq!(row(&printed(xtask(&arguments, &built_inlay(), dir.path())), suite), [count, 0, 0]);
     }
 }
@@ -56,7 +57,7 @@ fn the_traps_pass_on_aarch64() {
 #[test]
 fn generated_programs_are_well_defined() {
     let dir = tempfile::tempdir().unwrap();
-    printed(xtask("stress --suite=c --count=3 --write=.", &built_inlay(), dir.path()));
+    printed(xtask("stress --suite=c --count=3 --kernels=10 --write=.", &built_inlay(), dir.path()));
     for seed in 1..=3 {
         let line = "clang-22 -w -fsanitize=address,undefined -fno-sanitize-recover=all *.c -lm && ./a.out";
         let program = dir.path().join(format!("generated-c-{seed}"));
@@ -72,7 +73,7 @@ fn a_miscompile_is_found_and_kept_with_a_script_that_shows_it() {
         fs::write(dir.path().join(name), "#!/bin/sh\nshift\nexec clang-22 \"$@\" -O0 -Delse=\n").unwrap();
         fs::set_permissions(dir.path().join(name), fs::Permissions::from_mode(0o755)).unwrap();
     }
-    let output = xtask("stress --no-reduce --suite=c --count=1", &dir.path().join("inlay"), dir.path());
+    let output = xtask("stress --no-reduce --suite=c --count=1 --kernels=10", &dir.path().join("inlay"), dir.path());
     assert!(!output.status.success());
     assert_eq!(row(&String::from_utf8_lossy(&output.stdout), "c"), [0, 0, 1]);
 

@@ -9,6 +9,17 @@ pub const RUNTIME_HEADER: &str = include_str!("../../stress/runtime/runtime.h");
 pub const DRIVER: &str = include_str!("../../stress/runtime/driver.c");
 const RUNTIME_MODULE: &str = include_str!("../../stress/runtime/runtime.rs");
 
+/// Of every 199 programs, how many have so many kernels of at most so many bytes. The time that a kernel takes to build
+/// grows faster than its size.
+const SIZES: [(usize, usize, usize); 5] =
+    [(154, 1, 4_500), (30, 1, 8_000), (10, 2, 6_000), (4, 3, 12_000), (1, LARGE, usize::MAX)];
+
+/// Enough kernels to use up the budget for growth.
+pub const LARGE: usize = 10;
+
+/// A file with less in it would have no function, and is not worth a start of the compiler.
+const SMALLEST_FILE: usize = 200;
+
 /// Everything that decides a program.
 #[derive(Clone)]
 pub struct Plan {
@@ -16,13 +27,17 @@ pub struct Plan {
     seed: u64,
     /// Each kernel's index, with the items that it leaves out.
     kernels: BTreeMap<u32, BTreeSet<u32>>,
+    /// Whether it may have four files, and not only two.
+    is_spread: bool,
 }
 
 impl Plan {
-    pub fn new(language: Language, seed: u64) -> Self {
-        // Most of the time of a Rust build goes to std, whatever the program.
-        let kernels = if language == Language::Rust { 24 } else { 10 };
-        Self { language, seed, kernels: (0..kernels).map(|index| (index, BTreeSet::new())).collect() }
+    /// The seed decides the size, unless a number of kernels is given.
+    pub fn new(language: Language, seed: u64, kernels: Option<usize>) -> Self {
+        let (count, largest) = kernels.map_or_else(|| size_of(language, seed), |count| (count, usize::MAX));
+        let empty = Self { language, seed, kernels: BTreeMap::new(), is_spread: count > 2 };
+        let fits = |&index: &u32| empty.generate(index, &BTreeSet::new()).size() <= largest;
+        Self { kernels: (0..256).filter(fits).take(count).map(|index| (index, BTreeSet::new())).collect(), ..empty }
     }
 
     /// Takes away kernels and then statements, for as long as `fails` holds.
@@ -48,7 +63,11 @@ impl Plan {
     }
 
     fn kernel(&self, index: u32) -> kernel::Kernel {
-        kernel::generate(3 * self.seed + self.language as u64, index, self.language.short_name(), &self.kernels[&index])
+        self.generate(index, &self.kernels[&index])
+    }
+
+    fn generate(&self, index: u32, omitted: &BTreeSet<u32>) -> kernel::Kernel {
+        kernel::generate(3 * self.seed + self.language as u64, index, self.language.short_name(), omitted)
     }
 
     pub fn subject(&self) -> Subject {
@@ -68,11 +87,15 @@ impl Plan {
         } else {
             let extension = if self.language == Language::C { "c" } else { "cpp" };
             let main = format!("{}\nint main(void) {{\n{calls}}}\n", slot("c"));
-            let library = format!("{}\n{}", slot("includes"), slot("library"));
-            for (name, text) in [("a", slot("a")), ("b", slot("b")), ("library", library), ("main", main)] {
-                if !text.trim().is_empty() {
-                    files.insert(format!("{name}.{extension}"), format!("#include \"program.h\"\n\n{text}"));
-                }
+            let library = slot("includes") + &slot("library");
+            let parts = match self.is_spread {
+                true => vec![("library", library), ("a", slot("a")), ("b", slot("b")), ("main", main)],
+                false => vec![("a", library + &slot("a") + &slot("b")), ("main", main)],
+            };
+            for (name, text) in parts {
+                let name = if text.len() < SMALLEST_FILE { "main" } else { name };
+                let file = files.entry(format!("{name}.{extension}"));
+                *file.or_insert_with(|| "#include \"program.h\"\n\n".to_owned()) += &text;
             }
             files.insert(
                 "program.h".into(),
@@ -97,6 +120,15 @@ impl Plan {
     }
 }
 
+/// How many kernels, and the bytes that each may have.
+fn size_of(language: Language, seed: u64) -> (usize, usize) {
+    let sizes: Vec<_> = SIZES.iter().flat_map(|&(share, count, largest)| vec![(count, largest); share]).collect();
+    // The stride mixes the sizes, and their number is prime so that each meets all flags.
+    let (count, largest) = sizes[seed as usize * 76 % sizes.len()];
+    // Much of the time of a Rust build goes to std, whatever the program.
+    (if language == Language::Rust { count + 3 } else { count }, largest)
+}
+
 fn indent(text: &str) -> String {
     let (mut result, mut depth) = (String::new(), 0usize);
     for line in text.lines().map(str::trim).filter(|line| !line.is_empty()) {
@@ -115,7 +147,7 @@ mod tests {
     #[test]
     fn a_seed_decides_the_program() {
         for language in Language::iter() {
-            let files = |seed| Plan::new(language, seed).subject().files;
+            let files = |seed| Plan::new(language, seed, None).subject().files;
             assert_eq!(files(1), files(1));
             assert_ne!(files(1), files(2));
         }
@@ -125,7 +157,7 @@ mod tests {
     fn reduction_keeps_what_fails_and_little_else() {
         let text = |plan: &Plan| plan.subject().files.into_values().collect::<String>();
         let fails = |plan: &Plan| text(plan).contains("(*s).line += 1");
-        let plan = (1..).map(|seed| Plan::new(Language::C, seed)).find(fails).unwrap();
+        let plan = (1..).map(|seed| Plan::new(Language::C, seed, Some(LARGE))).find(fails).unwrap();
         let reduced = plan.clone().reduce(fails);
         assert!(fails(&reduced));
         assert_eq!(reduced.kernels.len(), 1);

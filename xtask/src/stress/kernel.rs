@@ -22,6 +22,13 @@ pub struct Kernel {
     pub items: Vec<u32>,
 }
 
+impl Kernel {
+    /// In bytes of source.
+    pub fn size(&self) -> usize {
+        self.pieces.iter().map(|piece| piece.text.len()).sum()
+    }
+}
+
 /// Leaving out items changes no other choice, and keeps the kernel well defined.
 pub fn generate(seed: u64, index: u32, language: &str, omitted: &BTreeSet<u32>) -> Kernel {
     let mut expander = Expander {
@@ -37,7 +44,8 @@ pub fn generate(seed: u64, index: u32, language: &str, omitted: &BTreeSet<u32>) 
         items: Vec::new(),
         counter: 0,
     };
-    expander.rule("kernel", &[index.to_string()]);
+    let inputs = (seed << 8 | u64::from(index)) % (1 << 31);
+    expander.rule("kernel", &[inputs.to_string()]);
     let pieces = used(expander.pieces);
     let is_left = |owner: &Option<String>| pieces.iter().any(|piece| &piece.owner == owner);
     let items = expander.items.into_iter().filter(|(_, owner)| is_left(owner)).map(|(item, _)| item).collect();

@@ -3,6 +3,7 @@
 mod cross;
 mod generated;
 mod grammar;
+mod journal;
 mod kernel;
 mod outside;
 mod projects;
@@ -15,7 +16,9 @@ use crate::language::Language;
 use crate::toolchain::{Places, Toolchain};
 use anyhow::{Result, ensure};
 use generated::Plan;
+use journal::Journal;
 use projects::Project;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::mem::discriminant;
 use std::path::{Path, PathBuf};
@@ -41,6 +44,9 @@ pub struct Options {
     /// How many programs of each suite to test
     #[arg(long, default_value_t = 20)]
     count: u32,
+    /// How many kernels each generated program has [default: the seed decides]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
+    kernels: Option<u8>,
     /// How many programs to test at once [default: one for each core]
     #[arg(long, short)]
     jobs: Option<std::num::NonZeroUsize>,
@@ -50,9 +56,15 @@ pub struct Options {
     /// Keep failing programs whole, and do not look for the pass at fault
     #[arg(long)]
     no_reduce: bool,
-    /// Link each program twice in each mode, and compare the binaries
+    /// Link each program twice in each mode but the tuned one, and compare the binaries
     #[arg(long)]
     twice: bool,
+    /// Also train each generated C and C++ program with `inlay tune`, and build it with its profile
+    #[arg(long)]
+    tuned: bool,
+    /// Add each verdict to this file. What it has for the same Inlay and options is counted, and not tested again.
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
     /// Write the programs to this folder, and test nothing
     #[arg(long, value_name = "DIR")]
     write: Option<PathBuf>,
@@ -60,7 +72,7 @@ pub struct Options {
     places: Places,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum, strum::Display)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum, strum::Display, Serialize, Deserialize)]
 #[strum(serialize_all = "lowercase")]
 enum Suite {
     /// Generated C
@@ -83,6 +95,15 @@ enum Job {
     Project(Project),
 }
 
+impl Job {
+    fn key(&self) -> (Suite, String) {
+        match self {
+            Self::Program(suite, seed) => (*suite, seed.to_string()),
+            Self::Project(project) => (Suite::Projects, project.name.clone()),
+        }
+    }
+}
+
 pub fn run(options: &Options) -> Result<()> {
     let cache = options.places.cache()?;
     let torture = if options.suite.contains(&Suite::Torture) { outside::torture_files(&cache)? } else { vec![] };
@@ -98,7 +119,7 @@ pub fn run(options: &Options) -> Result<()> {
     let programs = programs.filter(|&(suite, seed)| listed(suite).is_none_or(|list| seed <= list.len() as u64));
     if let Some(dir) = &options.write {
         return programs.into_iter().try_for_each(|(suite, seed)| {
-            let (subject, _) = make(suite, seed, listed(suite).unwrap_or_default())?;
+            let (subject, _) = make(suite, seed, listed(suite).unwrap_or_default(), options)?;
             subject.keep(&dir.join(&subject.name), Mode::Stress.settings())
         });
     }
@@ -109,15 +130,24 @@ pub fn run(options: &Options) -> Result<()> {
     let inlay = Toolchain::inlay(options.places.inlay.as_deref(), &cache)?;
     let workshop = Workshop::new(inlay.clone(), &cache)?;
     let faults = options.keep.clone().unwrap_or_else(|| cache.join("faults"));
-    let (jobs, tally) = (Mutex::new(jobs), Mutex::new(Tally::default()));
+    let Options { kernels, twice, tuned, .. } = options;
+    let setup = format!("{}, kernels {kernels:?}, twice {twice}, tuned {tuned}", inlay.identity(Language::C)?);
+    let (journal, earlier) = options.log.as_ref().map(|path| Journal::open(path, setup)).transpose()?.unzip();
+    let (mut tally, mut done) = (Tally::default(), BTreeSet::new());
+    for (key, verdict) in earlier.unwrap_or_default() {
+        tally.add(key.0, verdict);
+        done.insert(key);
+    }
+    let (jobs, tally) = (Mutex::new(jobs.filter(|job| !done.contains(&job.key()))), Mutex::new(tally));
     let work = || -> Result<()> {
         let next = || jobs.lock().unwrap().next();
         while let Some(job) = next() {
-            let (suite, verdict, name) = match job {
-                Job::Project(project) => (Suite::Projects, project.judge(&inlay, &cache, &faults)?, project.name),
+            let key = job.key();
+            let (verdict, name) = match job {
+                Job::Project(project) => (project.judge(&inlay, &cache, &faults)?, project.name),
                 Job::Program(suite, seed) => {
-                    let (subject, plan) = make(suite, seed, listed(suite).unwrap_or_default())?;
-                    (suite, judge(&workshop, &subject, plan, &faults, options)?, subject.name)
+                    let (subject, plan) = make(suite, seed, listed(suite).unwrap_or_default(), options)?;
+                    (judge(&workshop, suite, &subject, plan, &faults, options)?, subject.name)
                 }
             };
             match &verdict {
@@ -125,7 +155,8 @@ pub fn run(options: &Options) -> Result<()> {
                 Verdict::Skipped(reason) => eprintln!("{name}: skipped, as {}", first_line(reason)),
                 Verdict::Fault(description) => eprintln!("{description}"),
             }
-            tally.lock().unwrap().add(suite.to_string(), verdict);
+            journal.iter().try_for_each(|journal| journal.add(key.clone(), &verdict))?;
+            tally.lock().unwrap().add(key.0, verdict);
         }
         Ok(())
     };
@@ -140,7 +171,7 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn make(suite: Suite, seed: u64, listed: &[PathBuf]) -> Result<(Subject, Option<Plan>)> {
+fn make(suite: Suite, seed: u64, listed: &[PathBuf], options: &Options) -> Result<(Subject, Option<Plan>)> {
     let language = match suite {
         Suite::C => Language::C,
         Suite::Cxx => Language::Cxx,
@@ -150,18 +181,20 @@ fn make(suite: Suite, seed: u64, listed: &[PathBuf]) -> Result<(Subject, Option<
         Suite::Aarch64 => return Ok((cross::case(&listed[seed as usize - 1])?, None)),
         Suite::Projects => unreachable!("projects have no seeds"),
     };
-    let plan = Plan::new(language, seed);
+    let plan = Plan::new(language, seed, options.kernels.map(usize::from));
     Ok((plan.subject(), Some(plan)))
 }
 
 fn judge(
     workshop: &Workshop,
+    suite: Suite,
     subject: &Subject,
     plan: Option<Plan>,
     faults: &Path,
     options: &Options,
 ) -> Result<Verdict> {
     let mut trial = Trial::new(workshop, subject)?;
+    trial.is_brief = suite == Suite::Csmith;
     let known = subject.cross.as_ref().map(|cross| Ok(Ok(cross.expected.clone())));
     let expected = match known.unwrap_or_else(|| trial.run(Build::Baseline, ""))? {
         Ok(output) => output,
@@ -169,9 +202,11 @@ fn judge(
         Err(failure) => return Ok(Verdict::Skipped(format!("with the baseline {failure}"))),
     };
     let mut fired = BTreeSet::new();
-    for mode in Mode::iter() {
+    let is_tuned = options.tuned && matches!(suite, Suite::C | Suite::Cxx);
+    for mode in Mode::iter().filter(|&mode| mode != Mode::Tuned || is_tuned) {
         let Some(failure) = trial.failure(mode.settings(), &expected)? else {
-            if options.twice && !trial.is_reproducible(mode.settings())? {
+            // Two trainings may record different addresses.
+            if options.twice && mode != Mode::Tuned && !trial.is_reproducible(mode.settings())? {
                 return Ok(Verdict::Fault(format!("{}: two links under {} differ", subject.name, mode.settings())));
             }
             fired.extend(trial.rewrites()?.into_iter().map(|rewrite| (rewrite, mode)));
@@ -181,6 +216,13 @@ fn judge(
         if !matches!(failure, Failure::Build(_)) && trial.run(Build::Unoptimized, "")?.is_ok_and(|out| out != expected)
         {
             return Ok(Verdict::Skipped("the baseline and an unoptimized build disagree".into()));
+        }
+        // In a generated program, undefined behaviour is a fault of the generator and must show.
+        if suite == Suite::Torture
+            && !matches!(failure, Failure::Build(_))
+            && let Some(finding) = trial.undefined_behaviour()?
+        {
+            return Ok(Verdict::Skipped(format!("it differs and has undefined behaviour: {finding}")));
         }
         let dir = faults.join(&subject.name);
         subject.keep(&dir, mode.settings())?;

@@ -11,7 +11,15 @@ use std::process::Command;
 pub fn csmith(seed: u64) -> Result<Subject> {
     // Csmith leaves a file in its working folder.
     let dir = tempfile::tempdir()?;
-    let text = process::output(Command::new("csmith").arg("--seed").arg(seed.to_string()).current_dir(&dir))?;
+    // A program of the default size takes ten times as long to build as a small one.
+    let size = match seed % 40 {
+        0 => "",
+        1..=4 => "--max-funcs 5 --max-block-depth 4 --max-array-dim 2",
+        _ => "--max-funcs 4 --max-block-depth 3 --max-expr-complexity 6 --max-array-dim 2",
+    };
+    let mut csmith = Command::new("csmith");
+    let text =
+        process::output(csmith.arg("--seed").arg(seed.to_string()).args(size.split_whitespace()).current_dir(&dir))?;
     Ok(one_file(format!("csmith-{seed}"), text, "-I/usr/include/csmith"))
 }
 

@@ -11,7 +11,6 @@ use serde::Deserialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use strum::IntoEnumIterator;
 
 #[derive(Deserialize, Hash)]
 #[serde(deny_unknown_fields)]
@@ -59,7 +58,7 @@ impl Project {
         };
 
         let mut fired = BTreeSet::new();
-        for mode in Mode::iter() {
+        for mode in [Mode::Default, Mode::Stress] {
             std::fs::create_dir_all(faults)?;
             let dir = tempfile::TempDir::with_prefix_in(format!("{}-", self.name), std::path::absolute(faults)?)?;
             let result = self.try_out(&source, dir.path(), inlay, mode.settings()).and_then(|output| {

@@ -2,7 +2,7 @@
 //!
 //! A copy of the sources is built once, with every check behind a test of a variable.
 
-use super::generated::Plan;
+use super::generated::{LARGE, Plan};
 use super::subject::Build;
 use super::trial::{Mode, Trial, Workshop};
 use crate::files;
@@ -42,6 +42,9 @@ struct Guard {
     /// The programs run under this command.
     #[serde(default)]
     runner: String,
+    /// Whether the pass needs a profile.
+    #[serde(default)]
+    tuned: bool,
 }
 
 pub fn run(options: &Options) -> Result<()> {
@@ -54,14 +57,14 @@ pub fn run(options: &Options) -> Result<()> {
     let workshop = Workshop::new(inlay, &cache)?;
 
     for (seed, language) in (1..=options.count).flat_map(|seed| [(seed, Language::C), (seed, Language::Cxx)]) {
-        let subject = Plan::new(language, seed).subject();
+        let subject = Plan::new(language, seed, Some(LARGE)).subject();
         let mut trial = Trial::new(&workshop, &subject)?;
         let Ok(expected) = trial.run(Build::Baseline, "")? else { continue };
         let mut caught = Vec::new();
         for (pass, guard) in &guards {
             trial.runner = &guard.runner;
-            let intact = Mode::Stress.settings();
-            let Some(failure) = trial.failure(&format!("{intact} {VARIABLE}={pass}"), &expected)? else { continue };
+            let intact = if guard.tuned { Mode::Tuned } else { Mode::Stress }.settings();
+            let Some(failure) = trial.failure(&format!("{VARIABLE}={pass} {intact}"), &expected)? else { continue };
             if let Some(failure) = trial.failure(intact, &expected)? {
                 bail!("{} fails with every check in place: {failure}", subject.name);
             }

@@ -30,6 +30,10 @@ pub struct Cross {
 pub enum Build {
     Baseline,
     Unoptimized,
+    /// With UndefinedBehaviorSanitizer.
+    Undefined,
+    /// With MemorySanitizer.
+    Memory,
     Inlay,
 }
 
@@ -43,7 +47,8 @@ impl Subject {
     pub fn compile(&self, build: Build) -> String {
         match self.language {
             Language::Rust => "true".into(),
-            _ => format!("{} -c {}", self.compiler(build), self.sources().collect::<Vec<_>>().join(" ")),
+            // Given several files, clang starts once more than there are files.
+            _ => Vec::from_iter(self.sources().map(|file| format!("{} -c {file}", self.compiler(build)))).join(" && "),
         }
     }
 
@@ -63,6 +68,9 @@ impl Subject {
         let command = match (self.language, build) {
             (Language::C, Build::Baseline) => "clang-22 -O3 -flto -fuse-ld=lld",
             (Language::C, Build::Unoptimized) => "clang-22 -O0",
+            (Language::C, Build::Undefined) => "clang-22 -O0 -fsanitize=undefined -fno-sanitize-recover=all",
+            (Language::C, Build::Memory) => "clang-22 -O0 -fsanitize=memory",
+            (_, Build::Undefined | Build::Memory) => unreachable!("only C is sanitized"),
             (Language::C, Build::Inlay) => "inlay cc -O3",
             (Language::Cxx, Build::Baseline) => "clang++-22 -O3 -flto -fuse-ld=lld",
             (Language::Cxx, Build::Unoptimized) => "clang++-22 -O0",
@@ -98,7 +106,7 @@ impl Subject {
         for (build, settings) in [(Build::Baseline, "".into()), (Build::Inlay, format!("{settings} "))] {
             let link = format!("{settings}{}", self.link(build));
             lines.extend([
-                self.compile(build),
+                self.compile(build).replace(" && ", "\n"),
                 link,
                 format!("{} ./{build} > {build}.txt", self.runner()).trim_start().into(),
             ]);

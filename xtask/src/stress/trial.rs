@@ -2,9 +2,10 @@
 
 use super::subject::{self, BUILD_DRIVER, Build, Subject};
 use crate::toolchain::Toolchain;
-use crate::{cache, process, rewrites};
+use crate::{cache, files, process, rewrites};
 use anyhow::{Context, Result};
 use inlay_settings::Pass;
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -18,18 +19,25 @@ const REFERENCE_LIMIT: u32 = 2;
 const RUN_LIMIT: u32 = 20;
 const EMULATED_LIMIT: u32 = 200;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumIter)]
+const BRIEFLY: &str = include_str!("../../stress/runtime/briefly.c");
+
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::Display, strum::EnumIter, Serialize, Deserialize,
+)]
 #[strum(serialize_all = "lowercase")]
 pub enum Mode {
     Default,
     Stress,
+    Tuned,
 }
 
 impl Mode {
+    /// What stands ahead of the command that links.
     pub fn settings(self) -> &'static str {
         match self {
             Self::Default => "INLAY_VERIFY=1",
             Self::Stress => "INLAY_VERIFY=1 INLAY_STRESS=1",
+            Self::Tuned => "INLAY_VERIFY=1 INLAY_STRESS=1 inlay tune --no-measure --profile trained --train ./inlay --",
         }
     }
 }
@@ -48,19 +56,23 @@ pub enum Failure {
 pub struct Workshop {
     inlay: Toolchain,
     path: String,
-    driver: PathBuf,
+    /// Has `driver.o` and `briefly`.
+    dir: PathBuf,
 }
 
 impl Workshop {
     pub fn new(inlay: Toolchain, cache: &Path) -> Result<Self> {
         let Toolchain::Inlay(tools) = &inlay else { unreachable!("only Inlay is tested") };
         let path = format!("{}:{}", tools.display(), env::var("PATH")?);
-        let key = cache::key((super::generated::DRIVER, super::generated::RUNTIME_HEADER, BUILD_DRIVER));
+        let key = cache::key((super::generated::DRIVER, super::generated::RUNTIME_HEADER, BUILD_DRIVER, BRIEFLY));
         let dir = cache.join("tools").join(format!("driver-{key}"));
-        let workshop = Self { inlay, path, driver: dir.join("driver.o") };
+        let workshop = Self { inlay, path, dir: dir.clone() };
         cache::once(&dir, || {
             subject::write_driver(&dir)?;
-            workshop.shell(&dir, BUILD_DRIVER, BUILD_LIMIT)?.map_err(anyhow::Error::msg)
+            files::write(&dir.join("briefly.c"), BRIEFLY, 0o644)?;
+            workshop
+                .shell(&dir, &format!("{BUILD_DRIVER} && clang-22 briefly.c -o briefly"), BUILD_LIMIT)?
+                .map_err(anyhow::Error::msg)
         })?;
         Ok(workshop)
     }
@@ -84,6 +96,8 @@ pub struct Trial<'a> {
     subject: &'a Subject,
     /// The emulator under which the program runs, if any.
     pub runner: &'a str,
+    /// Whether the baseline's program ends at once if it ends at all.
+    pub is_brief: bool,
     dir: TempDir,
     /// Whose objects are in the folder.
     compiled: Option<Build>,
@@ -93,8 +107,8 @@ impl<'a> Trial<'a> {
     pub fn new(workshop: &'a Workshop, subject: &'a Subject) -> Result<Self> {
         let dir = tempfile::tempdir()?;
         subject.write(dir.path())?;
-        fs::copy(&workshop.driver, dir.path().join("driver.o"))?;
-        Ok(Self { workshop, subject, runner: subject.runner(), dir, compiled: None })
+        fs::copy(workshop.dir.join("driver.o"), dir.path().join("driver.o"))?;
+        Ok(Self { workshop, subject, runner: subject.runner(), is_brief: false, dir, compiled: None })
     }
 
     /// What the program prints.
@@ -114,12 +128,28 @@ impl<'a> Trial<'a> {
             Build::Baseline => REFERENCE_LIMIT,
             _ => RUN_LIMIT,
         };
-        Ok(shell(&format!("exec {} ./{build}", self.runner), limit)?.map_err(Failure::Crash))
+        let runner = match self.is_brief && build == Build::Baseline {
+            true => shlex::try_quote(&self.workshop.dir.join("briefly").to_string_lossy())?.into_owned(),
+            false => self.runner.into(),
+        };
+        Ok(shell(&format!("exec {runner} ./{build}"), limit)?.map_err(Failure::Crash))
     }
 
     pub fn failure(&mut self, settings: &str, expected: &str) -> Result<Option<Failure>> {
         let compare = |output: String| process::first_difference(&output, expected).map(Failure::Output);
         Ok(self.run(Build::Inlay, settings)?.map_or_else(Some, compare))
+    }
+
+    /// What a sanitizer finds wrong with a C program, if anything. Other ways to fail under one prove nothing.
+    pub fn undefined_behaviour(&mut self) -> Result<Option<String>> {
+        for (build, mark) in [(Build::Undefined, "runtime error: "), (Build::Memory, "WARNING: MemorySanitizer: ")] {
+            if let Err(Failure::Crash(report)) = self.run(build, "")?
+                && let Some((_, finding)) = report.split_once(mark)
+            {
+                return Ok(Some(super::first_line(finding).into()));
+            }
+        }
+        Ok(None)
     }
 
     /// Links once more, and says whether that gives the same bytes.
@@ -140,7 +170,7 @@ impl<'a> Trial<'a> {
         let expected = self.run(Build::Baseline, "")?.unwrap_or_default();
         let mut needed = Vec::new();
         for pass in Pass::iter() {
-            if self.failure(&format!("{} INLAY_DISABLE={pass}", mode.settings()), &expected)?.is_none() {
+            if self.failure(&format!("INLAY_DISABLE={pass} {}", mode.settings()), &expected)?.is_none() {
                 needed.push(pass.to_string());
             }
         }

@@ -2,6 +2,7 @@
 #include "runtime.h"
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -237,7 +238,7 @@ TrialPtr next_trial(u32 kernel)
         page_end = map_page_end();
     if (trials) {
         note_memory();
-        printf("kernel %u, trial %u: %016llx\n", kernel, trials, (unsigned long long)digest);
+        printf("kernel %u, trial %u: %016llx\n", kernel % 256, trials, (unsigned long long)digest);
     }
     if (trials++ == TRIALS) {
         trials = threads = 0;

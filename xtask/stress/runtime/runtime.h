@@ -1,18 +1,24 @@
 /* What generated programs and their driver share. runtime.rs says the same in Rust. */
 #pragma once
 #include <errno.h>
-#include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
-#include <stdlib.h>
 #include <string.h>
 
 #ifdef __cplusplus
 extern "C" {
+#define NOEXCEPT noexcept
+#else
+#define NOEXCEPT
 #endif
+
+/* In C++, math.h and stdlib.h take longer to compile than most programs do. */
+double log(double) NOEXCEPT, exp(double) NOEXCEPT, sqrt(double) NOEXCEPT, acos(double) NOEXCEPT, sin(double) NOEXCEPT;
+void *realloc(void *, size_t) NOEXCEPT;
+void qsort(void *, size_t, size_t, int (*)(const void *, const void *));
 
 typedef uint8_t u8, *Bytes;
 typedef int8_t i8;
@@ -68,7 +74,8 @@ typedef struct {
     u32 rights, n, a, b;
 } Trial, *TrialPtr;
 
-/* Prints what the last trial left behind and sets up another. After a kernel's last trial it returns null. */
+/* Prints what the last trial left behind and sets up another. After a kernel's last trial it returns null.
+   The low byte of `kernel` is its index, and the rest gives each program other inputs. */
 TrialPtr next_trial(u32 kernel);
 u32 below(u32 limit);
 void note(u32 value);
