@@ -205,7 +205,7 @@ fn judge(
     let is_tuned = options.tuned && matches!(suite, Suite::C | Suite::Cxx);
     for mode in Mode::iter().filter(|&mode| mode != Mode::Tuned || is_tuned) {
         let Some(failure) = trial.failure(mode.settings(), &expected)? else {
-            // Two trainings may record different addresses.
+            // A training samples, so two may differ.
             if options.twice && mode != Mode::Tuned && !trial.is_reproducible(mode.settings())? {
                 return Ok(Verdict::Fault(format!("{}: two links under {} differ", subject.name, mode.settings())));
             }

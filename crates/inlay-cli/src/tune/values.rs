@@ -2,9 +2,13 @@
 
 use inlay_settings::profile::{Usual, VALUES_PER_SITE};
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 /// A sample, and the number of runs that it stands for.
 type Sample = ([i64; VALUES_PER_SITE], f64);
+
+/// Where Linux puts a program, its heap and its stack, in another place each run.
+const ADDRESSES: Range<i64> = 1 << 46..1 << 48;
 
 /// Gives each site's [`Usual`] as JSON.
 pub fn summarize(files: &[Vec<u8>]) -> BTreeMap<u32, String> {
@@ -34,7 +38,9 @@ fn shares<T: Ord>(samples: &[Sample], kind: impl Fn(&[i64]) -> T) -> BTreeMap<T,
 fn usual(samples: &[Sample]) -> Usual {
     // Only a majority is of use. Anything else may be the user's data, which has no place in a committed file.
     let majority = |index: usize| shares(samples, |values| values[index]).into_iter().find(|(_, share)| *share > 0.5);
-    let values: Vec<_> = (0..VALUES_PER_SITE).map(|index| majority(index).map_or(0, |(value, _)| value)).collect();
+    let values: Vec<_> = (0..VALUES_PER_SITE)
+        .map(|index| majority(index).map(|it| it.0).filter(|it| !ADDRESSES.contains(it)).unwrap_or(0))
+        .collect();
     let matching = |sample: &[i64]| (0..VALUES_PER_SITE).map(|at| u8::from(sample[at] == values[at]) << at).sum::<u8>();
     let rounded = shares(samples, matching).into_iter().map(|(set, share)| (set, (share * 1000.0).round() / 1000.0));
     Usual { matches: rounded.filter(|(_, share)| *share > 0.0).collect(), values }
@@ -56,5 +62,11 @@ mod tests {
         let usual: Usual = serde_json::from_str(&summary[&7]).unwrap();
         assert_eq!(usual.values[..2], [4, 1]);
         assert_eq!([0b01, 0b10, 0b11].map(|set| (usual.share(set) * 100.0).round()), [90.0, 70.0, 60.0]);
+    }
+
+    #[test]
+    fn an_address_is_no_usual_value() {
+        let usual: Usual = serde_json::from_str(&summarize(&[site(100, &[[0x7ffd_1234_5678, 3]])])[&7]).unwrap();
+        assert_eq!(usual.values[..2], [0, 3]);
     }
 }
