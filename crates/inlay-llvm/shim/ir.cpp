@@ -17,6 +17,7 @@ Value *inlay_handle_get(WeakVH *handle) { return *handle; }
 void inlay_handle_delete(WeakVH *handle) { delete handle; }
 
 const Value *inlay_underlying_object(const Value *pointer) { return getUnderlyingObjectAggressive(pointer); }
+uint64_t inlay_text_size(Value *pointer) { return GetStringLength(pointer); }
 unsigned inlay_argument_index(Argument *argument) { return argument->getArgNo(); }
 
 Value *inlay_strip_offsets(Module *module, Value *pointer, bool in_bounds, int64_t *offset) {
@@ -24,6 +25,24 @@ Value *inlay_strip_offsets(Module *module, Value *pointer, bool in_bounds, int64
   Value *base = pointer->stripAndAccumulateConstantOffsets(module->getDataLayout(), sum, !in_bounds);
   *offset = sum.getSExtValue();
   return base;
+}
+
+uint64_t inlay_known_alignment(Module *module, Value *pointer) {
+  return pointer->getPointerAlignment(module->getDataLayout()).value();
+}
+
+uint64_t inlay_known_size(Module *module, Value *pointer) {
+  bool may_be_null, may_be_freed;
+  uint64_t size = pointer->getPointerDereferenceableBytes(module->getDataLayout(), may_be_null, may_be_freed);
+  return may_be_null ? 0 : size;
+}
+
+bool inlay_call_may_keep_to_write(CallBase *call, unsigned index) {
+  return capturesFullProvenance(call->getCaptureInfo(index));
+}
+
+uint64_t inlay_call_argument_alignment(CallBase *call, unsigned index) {
+  return call->getParamAlign(index).valueOrOne().value();
 }
 
 Constant *inlay_fold(Instruction *inst, Constant **operands, size_t count) {

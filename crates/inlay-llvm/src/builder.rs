@@ -91,6 +91,15 @@ impl<'a, 'e> Builder<'a, 'e> {
         })
     }
 
+    pub fn vector(&self, lanes: &[Value<'e>]) -> Value<'e> {
+        let ty = self.editor.vector_type(lanes[0].ty(), count(lanes.len()));
+        lanes.iter().zip(0..).fold(ty.poison(), |whole, (lane, index)| {
+            assert!(lane.ty() == ty.element());
+            let index = self.editor.word(index).raw();
+            Value::new(llvm!(LLVMBuildInsertElement(self.raw, whole.raw(), lane.raw(), index, NO_NAME)))
+        })
+    }
+
     /// The pointer moved by a number of bytes, with no promise that it stays in bounds.
     pub fn offset(&self, pointer: Value<'e>, bytes: Value<'e>) -> Value<'e> {
         let byte = self.editor.integer_type(8);

@@ -60,6 +60,11 @@ impl<'m> Call<'m> {
         llvm!(ffi::inlay_call_has(self.raw(), attribute.into()))
     }
 
+    /// `setjmp` and its kin. `__builtin_setjmp` lacks the attribute.
+    pub fn returns_twice(self) -> bool {
+        self.has("returns_twice") || self.intrinsic() == Some("eh.sjlj.setjmp")
+    }
+
     /// Whether the call itself has this string attribute.
     pub fn has_property(self, key: &str) -> bool {
         let (slot, length) = (crate::Slot::Function.index(), ffi::count(key.len()));
@@ -75,6 +80,17 @@ impl<'m> Call<'m> {
     pub fn argument_has(self, index: usize, attribute: &str) -> bool {
         assert!(index < self.arguments().len());
         llvm!(ffi::inlay_call_argument_has(self.raw(), ffi::count(index), attribute.into()))
+    }
+
+    pub fn argument_alignment(self, index: usize) -> u64 {
+        assert!(index < self.arguments().len());
+        llvm!(ffi::inlay_call_argument_alignment(self.raw(), ffi::count(index)))
+    }
+
+    /// Whether the callee may store or return this pointer, so that something writes through it after the call.
+    pub fn may_keep_to_write(self, index: usize) -> bool {
+        assert!(index < self.arguments().len());
+        llvm!(ffi::inlay_call_may_keep_to_write(self.raw(), ffi::count(index)))
     }
 
     pub fn only_reads_argument(self, index: usize) -> bool {

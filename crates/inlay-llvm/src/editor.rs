@@ -304,6 +304,12 @@ impl<'e> Editor<'e> {
         llvm!(ffi::inlay_drop_poison_flags(inst.raw()));
     }
 
+    /// LLVM then keeps the load or store as it is.
+    pub fn make_volatile(&self, access: Inst<'e>) {
+        assert!(access.access().is_some());
+        llvm!(LLVMSetVolatile(access.raw(), 1));
+    }
+
     /// Gives `to` the wrapping and fast-math flags of `from`.
     pub fn copy_flags(&self, to: Inst<'e>, from: Inst<'e>) {
         llvm!(ffi::inlay_copy_flags(to.raw(), from.raw()));

@@ -104,9 +104,14 @@ unsafe extern "C" {
     pub fn inlay_handle_get(handle: Opaque) -> ValueRef;
     pub fn inlay_handle_delete(handle: Opaque);
     pub fn inlay_underlying_object(pointer: ValueRef) -> ValueRef;
+    pub fn inlay_text_size(pointer: ValueRef) -> u64;
     pub fn inlay_argument_index(argument: ValueRef) -> u32;
     pub fn inlay_strip_offsets(module: LLVMModuleRef, pointer: ValueRef, in_bounds: bool, offset: &mut i64)
     -> ValueRef;
+    pub fn inlay_known_alignment(module: LLVMModuleRef, pointer: ValueRef) -> u64;
+    pub fn inlay_known_size(module: LLVMModuleRef, pointer: ValueRef) -> u64;
+    pub fn inlay_call_may_keep_to_write(call: ValueRef, index: u32) -> bool;
+    pub fn inlay_call_argument_alignment(call: ValueRef, index: u32) -> u64;
     pub fn inlay_fold(inst: ValueRef, operands: *const ValueRef, count: usize) -> ValueRef;
     pub fn inlay_fold_load(load: ValueRef, pointer: ValueRef) -> ValueRef;
     pub fn inlay_may_read(inst: ValueRef) -> bool;

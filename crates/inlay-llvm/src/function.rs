@@ -140,6 +140,18 @@ impl<'m> Function<'m> {
         if base.ty().is_pointer() { (base, offset) } else { (pointer, 0) }
     }
 
+    /// The alignment that a pointer has by its definition alone.
+    pub fn known_alignment(self, pointer: Value<'m>) -> u64 {
+        assert!(pointer.ty().is_pointer());
+        llvm!(ffi::inlay_known_alignment(LLVMGetGlobalParent(self.raw()), pointer.raw()))
+    }
+
+    /// How many bytes a pointer leads to by its definition alone, for as long as their object lives.
+    pub fn known_size(self, pointer: Value<'m>) -> u64 {
+        assert!(pointer.ty().is_pointer());
+        llvm!(ffi::inlay_known_size(LLVMGetGlobalParent(self.raw()), pointer.raw()))
+    }
+
     pub fn entry(self) -> Block<'m> {
         self.blocks().next().expect("a function with a body")
     }

@@ -152,6 +152,12 @@ impl<'m> Inst<'m> {
         self.access().filter(|(address, _)| address.ty().is_pointer() && !self.is_volatile() && !self.is_atomic())
     }
 
+    /// The alignment that a load or store promises.
+    pub fn alignment(self) -> u64 {
+        assert!(self.access().is_some());
+        llvm!(LLVMGetAlignment(self.raw())).into()
+    }
+
     pub fn type_tag(self) -> Option<TypeTag> {
         non_null(llvm!(ffi::inlay_type_tag(self.raw()))).map(TypeTag)
     }

@@ -127,6 +127,11 @@ impl<'m> Value<'m> {
         !llvm!(LLVMGetFirstUse(self.0)).is_null()
     }
 
+    /// What `strlen` gives, if the pointer is sure to lead to a constant text.
+    pub fn constant_text_length(self) -> Option<u64> {
+        llvm!(ffi::inlay_text_size(self.0)).checked_sub(1)
+    }
+
     /// The object that a pointer points into, or the first value that hides which one it is.
     pub fn underlying_object(self) -> Value<'m> {
         Value::new(llvm!(ffi::inlay_underlying_object(self.0)))

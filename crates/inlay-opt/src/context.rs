@@ -23,6 +23,12 @@ const PRICE: f64 = 0.1;
 /// The estimate misses many hot calls, so without a profile their budget is spread over more sites.
 const HEDGED_PRICE: f64 = 0.02;
 
+/// A loop that runs less often than this, as a share of the average instruction, cannot earn a copy of itself.
+const BUSY: f64 = PRICE;
+
+/// A block that runs in fewer calls of its function is rare for a known reason, such as a failure.
+const RARE: f64 = 0.001;
+
 /// Trip counts that no profile backs are not trusted beyond this.
 const USUAL_TRIPS: f64 = 12.0;
 
@@ -91,23 +97,39 @@ impl<'s> Context<'s> {
             && !hands_off.iter().any(|attribute| function.has(attribute))
             && function.blocks().nth(MOST_BLOCKS).is_none()
             && (self.settings.functions.is_empty() || !self.is_disabled_in(&function.name()))
-            && !(self.settings.stress && self.only_reports_panics(function))
-    }
-
-    /// Every Rust program has the same large printer of backtraces. Rewriting it would be most of a stressed link.
-    fn only_reports_panics(&self, function: Function) -> bool {
-        let is_in_std = |file: String| file.starts_with("/rustc/") || file.starts_with("/rust/deps/");
-        self.hotness.is_never_called(function)
-            && function.location().is_some_and(|location| is_in_std(site::span(&location.position()).file))
     }
 
     /// The functions that are worth the running pass's time, hottest first.
     pub fn functions(&self, module: &Module) -> Vec<FunctionId> {
-        let peaks = module.definitions().map(|function| (self.hotness.peak(function), function));
-        let mut warm: Vec<_> =
-            peaks.filter(|&(peak, function)| self.is_warm(peak) && self.may_edit(function)).collect();
-        warm.sort_by(|a, b| b.0.total_cmp(&a.0));
-        warm.into_iter().map(|(_, function)| function.id()).collect()
+        self.hottest_first(module, |function| self.is_warm(self.hotness.peak(function)))
+    }
+
+    /// As [`Self::functions`], for the passes on loops.
+    pub fn functions_with_loops(&self, module: &Module) -> Vec<FunctionId> {
+        let least = if self.settings.stress { 0.0 } else { self.hotness.total() / self.size * BUSY };
+        let is_busy = |count: f64| self.is_warm(count) && count >= least;
+        self.hottest_first(module, |function| self.hotness.loop_peak(function).is_some_and(is_busy))
+    }
+
+    /// As [`Self::functions`], for rewrites that cost next to nothing. The estimate misses much, so without a profile
+    /// these are made wherever the code is not known to be rare.
+    pub fn plausible_functions(&self, module: &Module) -> Vec<FunctionId> {
+        let may_run = |function: Function| self.hotness.entries(function) > 0.0 && !function.has("cold");
+        self.hottest_first(module, |it| {
+            self.is_warm(self.hotness.peak(it)) || (!self.hotness.is_measured() && may_run(it))
+        })
+    }
+
+    /// For a block in one of the [`Self::plausible_functions`].
+    pub fn is_plausible(&self, analysis: Analysis, block: Block) -> bool {
+        self.is_warm(self.count(analysis, block)) || (!self.hotness.is_measured() && analysis.frequency(block) > RARE)
+    }
+
+    fn hottest_first(&self, module: &Module, is_wanted: impl Fn(Function) -> bool) -> Vec<FunctionId> {
+        let wanted = module.definitions().filter(|&function| is_wanted(function) && self.may_edit(function));
+        let mut peaks: Vec<_> = wanted.map(|function| (self.hotness.peak(function), function)).collect();
+        peaks.sort_by(|a, b| b.0.total_cmp(&a.0));
+        peaks.into_iter().map(|(_, function)| function.id()).collect()
     }
 
     pub fn count(&self, analysis: Analysis, block: Block) -> f64 {
@@ -150,6 +172,14 @@ impl<'s> Context<'s> {
 
     pub fn allows(&self, site: &Site) -> bool {
         !site.within.iter().any(|symbol| self.is_disabled_in(symbol))
+    }
+
+    pub fn allows_at(&self, inst: Inst) -> bool {
+        self.settings.functions.is_empty() || self.allows(&Site::new(inst.function(), site::location_of(inst), 0.0))
+    }
+
+    pub fn has_room(&self, added: u32) -> bool {
+        f64::from(added) <= self.budget
     }
 
     /// The most instructions that a rewrite with this gain may add.

@@ -20,6 +20,7 @@ use Step::*;
 
 const STEPS: &[Step] = &[
     Always("attributes", |module, cx| attributes::run(module, cx)),
+    Always("setting aside", |module, _| aside::put(module)),
     Always("preparation", |module, _| tidy::program(module)),
     Always("unfuse", |module, _| unfuse::run(module)),
     Run(Pass::Estimate, estimate::run, 0, tidy::folds),
@@ -70,7 +71,12 @@ const STEPS: &[Step] = &[
     Run(Pass::Estimate, align::run, 0, |_, _| ()),
 ];
 
-const LAST_STEPS: &[Step] = &[Run(Pass::Recursion, recursion::powers::run, 0, |_, _| ())];
+const LAST_STEPS: &[Step] = &[
+    Weigh,
+    Run(Pass::Recursion, recursion::powers::run, 0, |_, _| ()),
+    Run(Pass::Forward, forward::run, 15, |_, _| ()),
+    Always("taking back", |module, _| aside::take_back(module)),
+];
 
 /// Optimizes a whole program whose functions are simplified but not yet vectorized.
 pub fn optimize(module: &mut Module, settings: &Settings) -> Report {
@@ -115,9 +121,5 @@ fn take_steps(steps: &[Step], module: &mut Module, settings: &Settings) -> Repor
 }
 
 fn shape_loops(module: &mut Module, cx: &mut Context) {
-    for function in cx.functions(module) {
-        if !module.analyze(module.get(&function)).loops().is_empty() {
-            tidy::loops(module, &function);
-        }
-    }
+    cx.functions_with_loops(module).iter().for_each(|function| tidy::loops(module, function));
 }

@@ -19,13 +19,21 @@ impl Span {
     pub fn is_in_library(&self) -> bool {
         is_library(&self.file)
     }
+
+    pub fn is_in_rust_std(&self) -> bool {
+        RUST_STD.iter().any(|root| self.file.starts_with(root))
+    }
 }
+
+/// Where rustc says that its library, and the crates under that, were compiled.
+const RUST_STD: [&str; 2] = ["/rustc/", "/rust/deps/"];
 
 /// Whether the file belongs to the system, the toolchain or a downloaded crate, so that its user will not edit it.
 pub fn is_library(path: &str) -> bool {
-    let roots = ["/usr/include/", "/usr/local/include/", "/usr/lib/", "/rustc/", "/rust/deps/"];
+    let roots = ["/usr/include/", "/usr/local/include/", "/usr/lib/"];
     let folders = ["/include/c++/", "/lib/clang/", "/sysroot/usr/", "/rustlib/", "registry/src/", "git/checkouts/"];
-    roots.iter().any(|root| path.starts_with(root)) || folders.iter().any(|folder| path.contains(folder))
+    roots.iter().chain(&RUST_STD).any(|root| path.starts_with(root))
+        || folders.iter().any(|folder| path.contains(folder))
 }
 
 impl fmt::Display for Span {

@@ -60,6 +60,10 @@ pub enum Rewrite {
     Borrowed,
     /// Once the recursion has counted down to its last few levels, it runs them with no call.
     Unrolled { levels: u32 },
+    /// The function copies structs word by word, where a wider load would wait for the stores that made them.
+    Narrowed { copies: u32 },
+    /// The function stores the small fields of a struct as whole words, which a copy can read at once.
+    Widened { words: u32 },
     /// The function has a clone for processors with AVX2, BMI and POPCNT, chosen at run time.
     Multiversioned,
     /// Knowing what the loop's calls can touch let LLVM take loads or stores out of it.
@@ -115,6 +119,10 @@ impl Rewrite {
             Self::Compared => "compares these pointers without subtracting them".into(),
             Self::Borrowed => "reads its caller's struct in place of a copy".into(),
             Self::Unrolled { levels } => format!("runs the last {levels} levels of this recursion with no call"),
+            Self::Narrowed { copies } => format!("makes {} word by word", counted(*copies, "copy", "copies")),
+            Self::Widened { words } => {
+                format!("stores small fields as {}", counted(*words, "whole word", "whole words"))
+            }
             Self::Multiversioned => "has a clone for AVX2, chosen at run time".into(),
             Self::Hoisted { accesses } => {
                 format!("moved {} past calls that cannot touch them", counted(*accesses, "access", "accesses"))

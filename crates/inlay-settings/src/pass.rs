@@ -53,6 +53,8 @@ pub enum Pass {
     Library,
     /// Lets rare callees save the registers, so that their hot callers need not.
     Convention,
+    /// Writes and copies structs in whole words, so that no load waits for narrower stores.
+    Forward,
     /// Clones functions for newer processors, and chooses at run time.
     Multiversion,
 }

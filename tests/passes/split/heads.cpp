@@ -164,6 +164,18 @@ KEPT void trace(unsigned at_level, ...)
     va_end(arguments);
 }
 
+// A head with the last way too would have written memory, and would leave the rest too much to resume with.
+KEPT unsigned smaller_head(unsigned x, unsigned a, unsigned b, unsigned c, unsigned d, unsigned e) //@ expect: split
+{
+    if (__builtin_expect_with_probability(x % 4 != 3, 1, 0.85))
+        return x + a;
+    unsigned seen = calls++ * a;
+    if (__builtin_expect_with_probability(seen & 1, 1, 0.4))
+        return seen;
+    MUCH_WORK(x);
+    return x + seen * a + (b ^ c) * work(d) + work(e) * b;
+}
+
 #define TRY(call) try { note(call); } catch (unsigned thrown) { note(~thrown); }
 
 int main()
@@ -173,6 +185,7 @@ int main()
         level = x % 3;
         TRY(starts_over(x));
         TRY(resumes(x, x / 8.0));
+        TRY(smaller_head(x, x / 3, x + 1, x + 2, 1, 2));
         TRY(with_buffer(x));
         TRY(with_alloca(x));
         TRY(with_cleanup(x));

@@ -143,13 +143,14 @@ impl Linker {
     }
 
     fn link_bitcode(&self, reply: &Path, profile: Option<&Profile>) -> Result<(Command, Output)> {
+        let unpacked = cache::unpack()?;
         let run = |args: &[OsString]| {
-            let mut command = self.with_plugin(args, reply, profile)?;
+            let mut command = self.with_plugin(args, &unpacked.plugin(), reply, profile)?;
             process::capture(&mut command).map(|link| (command, link))
         };
         if !self.job.settings.disable.contains(&Pass::Library)
             && !self.inputs.has_thin_bitcode
-            && let Some(args) = templates::add(&self.args, &self.toolchain, &cache::unpack()?, &self.scratch)
+            && let Some(args) = templates::add(&self.args, &self.toolchain, &unpacked, &self.scratch)
         {
             let (command, link) = run(&args)?;
             // If lld gave up before the passes, the bodies may not merge with the program, as under `-fshort-wchar`.
@@ -160,7 +161,13 @@ impl Linker {
         run(&self.args)
     }
 
-    fn with_plugin(&self, args: &[OsString], reply: &Path, profile: Option<&Profile>) -> Result<Command> {
+    fn with_plugin(
+        &self,
+        args: &[OsString],
+        plugin: &Path,
+        reply: &Path,
+        profile: Option<&Profile>,
+    ) -> Result<Command> {
         let mut args: Vec<_> = args.iter().filter(|arg| !thin::names_remote_compiler(arg)).cloned().collect();
         if !self.job.settings.disable.contains(&Pass::Estimate) {
             args.extend(BLOCK_PLACEMENT.map(OsString::from));
@@ -185,7 +192,7 @@ impl Linker {
             args.extend(thin::options(&args, &request)?);
         }
         let mut command = self.lld(&args)?;
-        command.arg(joined("--load-pass-plugin=", cache::unpack()?.plugin()));
+        command.arg(joined("--load-pass-plugin=", plugin));
         command.args(["--fat-lto-objects", "--lto-O3", "--lto-CGO3"]);
         // Settings for many functions would not fit in a variable.
         let file = self.scratch.join("request.json");
@@ -238,7 +245,7 @@ impl Linker {
     }
 
     fn has_any(&self, flags: &[&str]) -> bool {
-        self.args.iter().any(|arg| flags.iter().any(|flag| arg == flag))
+        self.args.iter().any(|arg| is_any(arg, flags))
     }
 
     fn why_no_bitcode(&self) -> Skip {
@@ -253,6 +260,10 @@ impl Linker {
     fn beside_output(&self, ending: &str) -> OsString {
         OsString::from_iter([self.output().as_os_str(), ending.as_ref()])
     }
+}
+
+fn is_any(arg: &OsString, flags: &[&str]) -> bool {
+    flags.iter().any(|flag| arg == flag)
 }
 
 fn first_error(link: &Output) -> Skip {

@@ -3,6 +3,7 @@
 //! They are compiled once, from the user's own headers, and offered to the link as a library ahead of libstdc++. They
 //! are hidden, so the program keeps only those that it calls and exports none.
 
+use super::is_any;
 use crate::cache::Unpacked;
 use crate::process;
 use crate::response::joined;
@@ -39,7 +40,6 @@ pub fn add(args: &[OsString], toolchain: &Toolchain, cache: &Unpacked, scratch: 
         compile(toolchain, cache, scratch, &object).ok()?;
     }
     // lld takes no such library inside a group.
-    let is_any = |arg: &OsString, flags: &[&str]| flags.iter().any(|flag| arg == flag);
     let after_groups = args[..at].iter().rposition(|arg| is_any(arg, &["--end-group", "-)"])).map_or(0, |end| end + 1);
     let at = (after_groups..at).find(|&index| is_any(&args[index], &["--start-group", "-("])).unwrap_or(at);
     Some([&args[..at], &["--start-lib".into(), object.into(), "--end-lib".into()], &args[at..]].concat())

@@ -1,9 +1,9 @@
 //! Who calls whom, and which functions are recursive.
 
 use super::targets::{self, Guesses};
-use inlay_llvm::{Call, Function, FunctionId, Module};
+use inlay_llvm::{Call, Function, FunctionId, Inst, Module, Value};
 use petgraph::graph::DiGraph;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// Functions that call one another in a cycle, or one that is in no cycle.
 pub struct Group<'m> {
@@ -33,6 +33,23 @@ fn groups<'m>(module: &'m Module, callees: impl Fn(Call<'m>) -> Vec<Function<'m>
         functions: members.into_iter().map(|node| graph[node]).collect(),
     };
     petgraph::algo::kosaraju_scc(&graph).into_iter().map(group).collect()
+}
+
+/// The functions and variables that a run may name, if of each function only the instructions that `runs` gives run.
+pub fn used<'m>(module: &'m Module, runs: impl Fn(Function<'m>) -> Vec<Inst<'m>>) -> FxHashSet<Value<'m>> {
+    let is_root = |function: &Function| !function.is_local() || function.has("hot");
+    let mut pending: Vec<_> = module.definitions().filter(is_root).map(Function::value).collect();
+    pending.extend(module.globals().filter(|global| global.is_visible_outside()).map(|global| global.value()));
+    let mut used = FxHashSet::default();
+    while let Some(value) = pending.pop() {
+        match (value.as_function(), value.as_global()) {
+            _ if !value.is_constant() || value.as_integer().is_some() || !used.insert(value) => {}
+            (Some(function), _) => pending.extend(runs(function).into_iter().flat_map(|inst| inst.operands())),
+            (_, Some(global)) => pending.extend(global.initializer()),
+            _ => pending.extend(value.operands()),
+        }
+    }
+    used
 }
 
 pub fn calls_itself(function: Function) -> bool {

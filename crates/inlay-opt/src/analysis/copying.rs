@@ -5,7 +5,8 @@ use inlay_llvm::{Block, Convention, Function, Inst, Opcode, Slot};
 /// Whether a second copy of the instruction, in this function or another, would mean the same.
 pub fn may_copy(inst: Inst) -> bool {
     let is_pinned = |call: inlay_llvm::Call| {
-        ["noduplicate", "convergent", "returns_twice"].iter().any(|attribute| call.has(attribute))
+        ["noduplicate", "convergent"].iter().any(|attribute| call.has(attribute))
+ || call.returns_twice()
             || call.is_must_tail()
             // A label in assembly code would be defined twice.
             || call.assembly().is_some_and(|text| text.contains(':'))

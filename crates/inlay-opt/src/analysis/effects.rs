@@ -80,7 +80,7 @@ impl Effects {
         let mut effects = Self { summaries: FxHashMap::default(), private, indirect };
         for Group { functions: mut group, is_cycle } in call_graph::bottom_up(module) {
             // `setjmp` lets a path that seems to leave come back.
-            group.retain(|it| it.is_exact() && !it.has("naked") && !it.calls().any(|call| call.has("returns_twice")));
+            group.retain(|it| it.is_exact() && !it.has("naked") && !it.calls().any(|call| call.returns_twice()));
             effects.summaries.extend(group.iter().map(|function| (function.id(), Summary::default())));
             let mut grow = || group.iter().filter(|&&function| effects.update(module, function)).count() > 0;
             if !(0..MOST_ROUNDS).any(|_| !grow() || !is_cycle) {

@@ -59,6 +59,8 @@ struct Heat {
     entries: f64,
     /// The frequency of the function's busiest block.
     peak: f64,
+    /// That of its busiest loop.
+    loop_peak: f64,
 }
 
 fn damp(count: f64, full: f64) -> f64 {
@@ -84,7 +86,9 @@ impl Hotness {
         let mut work = Vec::new();
         for ((function, blocks), entries) in functions.iter().zip(&frequencies).zip(entries) {
             let peak = blocks.iter().map(|&(_, frequency)| frequency).fold(0.0, f64::max);
-            hotness.functions.insert(function.id(), Heat { entries, peak });
+            let loops = blocks.iter().filter(|(block, _)| module.analyze(*function).loop_headed_by(*block).is_some());
+            let loop_peak = loops.map(|&(_, frequency)| frequency).fold(0.0, f64::max);
+            hotness.functions.insert(function.id(), Heat { entries, peak, loop_peak });
             work.extend(blocks.iter().map(|&(block, frequency)| (entries * frequency, cost::block_time(block))));
         }
         work.sort_by(|a, b| b.0.total_cmp(&a.0));
@@ -132,15 +136,16 @@ impl Hotness {
         self.heat(function).entries
     }
 
-    /// False for a function that was made after the estimate.
-    pub fn is_never_called(&self, function: Function) -> bool {
-        self.functions.get(&function.id()).is_some_and(|heat| heat.entries == 0.0)
-    }
-
     /// The count of the function's busiest block.
     pub fn peak(&self, function: Function) -> f64 {
         let heat = self.heat(function);
         heat.entries * heat.peak
+    }
+
+    /// How often the function's busiest loop goes round, if it has one.
+    pub fn loop_peak(&self, function: Function) -> Option<f64> {
+        let heat = self.heat(function);
+        (heat.loop_peak > 0.0).then_some(heat.entries * heat.loop_peak)
     }
 
     pub fn count(&self, analysis: Analysis, block: Block) -> f64 {
@@ -157,8 +162,8 @@ impl Hotness {
 
     /// Gives `count` more calls to `clone`, a copy of `original`.
     pub fn share(&mut self, module: &mut Module, original: &FunctionId, clone: &FunctionId, count: f64) {
-        let peak = self.heat(module.get(original)).peak;
-        let heat = self.functions.entry(clone.clone()).or_insert(Heat { entries: 0.0, peak });
+        let model = self.heat(module.get(original));
+        let heat = self.functions.entry(clone.clone()).or_insert(Heat { entries: 0.0, ..model });
         heat.entries += count;
         if self.is_measured {
             module.edit(|edit| edit.set_entry_count(edit.get(clone), heat.entries.ceil() as u64));
@@ -238,27 +243,14 @@ fn used_without_failing<'m>(
     index: &FxHashMap<Function<'m>, usize>,
     blocks: &[Vec<(Block<'m>, f64)>],
 ) -> FxHashSet<Value<'m>> {
-    let is_root = |function: &Function| !function.is_local() || function.has("hot");
-    let mut pending: Vec<_> = module.definitions().filter(is_root).map(Function::value).collect();
-    pending.extend(module.globals().filter(|global| global.is_visible_outside()).map(|global| global.value()));
-    let mut used = FxHashSet::default();
-    while let Some(value) = pending.pop() {
-        match (value.as_function(), value.as_global()) {
-            _ if !value.is_constant() || value.as_integer().is_some() || !used.insert(value) => {}
-            (Some(function), _) => {
-                let fails = |call: Call, runs: f64| match (call.has("cold"), call.has("noreturn")) {
-                    (true, true) => true,
-                    (false, false) => false,
-                    _ => runs < lift(FAILING, 1.0),
-                };
-                let all = index.get(&function).into_iter().flat_map(|&index| &blocks[index]);
-                let running =
-                    all.filter(|&&(block, runs)| !block.insts().filter_map(Inst::as_call).any(|it| fails(it, runs)));
-                pending.extend(running.flat_map(|(block, _)| block.insts()).flat_map(|inst| inst.operands()));
-            }
-            (_, Some(global)) => pending.extend(global.initializer()),
-            _ => pending.extend(value.operands()),
-        }
-    }
-    used
+    let fails = |call: Call, runs: f64| match (call.has("cold"), call.has("noreturn")) {
+        (true, true) => true,
+        (false, false) => false,
+        _ => runs < lift(FAILING, 1.0),
+    };
+    call_graph::used(module, |function| {
+        let all = index.get(&function).into_iter().flat_map(|&index| &blocks[index]);
+        let running = all.filter(|&&(block, runs)| !block.insts().filter_map(Inst::as_call).any(|it| fails(it, runs)));
+        running.flat_map(|(block, _)| block.insts()).collect()
+    })
 }

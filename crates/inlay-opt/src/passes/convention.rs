@@ -61,6 +61,15 @@ pub fn run(module: &mut Module, cx: &mut Context) {
     }
 }
 
+/// Whether the function's signature can change: all its calls are known and plain, and may be edited.
+fn is_closed(cx: &Context, function: Function) -> bool {
+    let is_plain = |call: &Call| !call.has_bundles() && !call.is_must_tail() && cx.may_edit(call.function());
+    function.is_local()
+        && !function.is_address_taken()
+        && !function.signature().is_variadic()
+        && function.callers().iter().all(is_plain)
+}
+
 /// The calls of the function, or of one of its innermost loops, where all are rare, and what wrapping them gains.
 fn rare_calls<'m>(cx: &Context, analysis: Analysis<'m>, cycles: &Cycles) -> Vec<(Vec<Call<'m>>, f64)> {
     let function = analysis.function;
@@ -92,7 +101,7 @@ fn may_wrap(call: Call, cycles: &Cycles) -> bool {
     };
     call.opcode() == Opcode::Call
         && call.has("nounwind")
-        && !call.has("returns_twice")
+        && !call.returns_twice()
         && !call.has_bundles()
         && !call.is_must_tail()
         && !callee.signature().is_variadic()

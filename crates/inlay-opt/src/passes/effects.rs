@@ -11,7 +11,7 @@ use std::rc::Rc;
 /// The oracle stays in place for the loop passes that follow.
 pub fn run(module: &mut Module, cx: &mut Context) {
     module.set_alias_oracle(Some(Rc::new(Effects::of(module))));
-    for function in cx.functions(module) {
+    for function in cx.functions_with_loops(module) {
         let (before, busy) = accesses_beside_calls(module, cx, &function);
         if before == 0 {
             continue;

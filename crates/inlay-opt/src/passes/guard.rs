@@ -50,7 +50,7 @@ const LEAST_SAVING: f64 = 0.04;
 const MOST_DRAFTS: usize = 3;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
-    for function in cx.functions(module) {
+    for function in cx.functions_with_loops(module) {
         for mut header in visit::loops_inside_out(module, &function) {
             let mut unwanted = Vec::new();
             for _ in 0..MOST_DRAFTS {

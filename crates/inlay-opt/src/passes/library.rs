@@ -3,7 +3,7 @@
 //! before: memcpy(to, from, n)
 //! after:  if n > 16 { memcpy(to, from, n) } else if n >= 8 { copy the first 8 and the last 8 } else ..
 //! ```
-//! No byte is touched that the call would not have touched. A comparison that differs in its first byte gives the
+//! No byte is touched that the call would not have touched. A comparison that differs in its first bytes gives the
 //! difference of those bytes, as the library does.
 
 pub mod characters;
@@ -11,6 +11,7 @@ pub mod characters;
 use crate::context::{Bargain, Context};
 use crate::cost;
 use crate::rewrite::weights;
+use crate::site::{self, Site};
 use inlay_llvm::{Block, Builder, Call, Editor, Inst, Module, Opcode, Predicate, Value};
 use inlay_report::Rewrite;
 
@@ -24,23 +25,34 @@ enum Kind {
     Order {
         has_length: bool,
     },
+    /// With a constant text, of which the comparison may reach this many characters, none of them its terminator.
+    Text {
+        length: i64,
+    },
     Length,
+}
+
+impl Kind {
+    fn is_cheap(self) -> bool {
+        matches!(self, Self::Order { .. } | Self::Text { .. })
+    }
 }
 
 const LONGEST: i64 = 16;
 
-/// How many characters `strlen` looks at in place.
+/// How many characters `strlen`, and a comparison with a constant text, look at in place.
 const FIRST_CHARACTERS: i64 = 4;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
     bind_at_start(module);
     let mut sites = Vec::new();
-    for function in module.get(&cx.functions(module)).into_iter().filter(|it| it.property("no-builtins").is_none()) {
+    let functions = module.get(&cx.plausible_functions(module));
+    for function in functions.into_iter().filter(|it| it.property("no-builtins").is_none()) {
+        let analysis = module.analyze(function);
         for (call, (name, kind)) in function.calls().filter_map(|call| Some((call, classify(module, call)?))) {
-            sites.extend(
-                cx.site(module.analyze(function), call.inst())
-                    .map(|site| (function.id(), call.inst().id(), name, kind, site)),
-            );
+            let site = Site::new(function, site::location_of(call.inst()), cx.count(analysis, call.block()));
+            let matters = cx.is_warm(site.count) || (kind.is_cheap() && cx.is_plausible(analysis, call.block()));
+            sites.extend((matters && cx.allows(&site)).then(|| (function.id(), call.inst().id(), name, kind, site)));
         }
     }
     sites.sort_by(|a, b| b.4.count.total_cmp(&a.4.count));
@@ -48,9 +60,11 @@ pub fn run(module: &mut Module, cx: &mut Context) {
         let (added, saving) = match kind {
             Kind::Copy | Kind::Fill | Kind::Equal => (28, 8.0),
             Kind::Order { .. } => (6, 8.0),
+            Kind::Text { length } => (3 * length as u32, 10.0),
             Kind::Length => (10, 2.0),
         };
-        if let Ok(bargain) = cx.weigh(Bargain { added, gain: site.count * saving }) {
+        let bargain = Bargain { added, gain: site.count * saving };
+        if cx.weigh(bargain).is_ok() || (kind.is_cheap() && cx.has_room(added)) {
             module.edit(|edit| Shortcut::around(edit, edit.get(&call)).build(kind));
             cx.done(&function, site, bargain, Rewrite::Shortened { callee });
         }
@@ -102,6 +116,7 @@ fn classify(module: &Module, call: Call) -> Option<(String, Kind)> {
         "memset" if call.intrinsic().is_some() && has_open_length() => Kind::Fill,
         "bcmp" if has_open_length() => Kind::Equal,
         "memcmp" if has_open_length() => Kind::Order { has_length: true },
+        "strcmp" | "strncmp" if let length @ 2.. = constant_characters(call) => Kind::Text { length },
         "strncmp" => Kind::Order { has_length: true },
         "strcmp" => Kind::Order { has_length: false },
         "strlen" => Kind::Length,
@@ -109,6 +124,16 @@ fn classify(module: &Module, call: Call) -> Option<(String, Kind)> {
     };
     let is_plain = call.opcode() == Opcode::Call && !call.is_volatile() && !call.is_must_tail() && cost::is_real(call);
     (is_plain && call.operand(0).ty().is_pointer()).then_some((name, kind))
+}
+
+/// Texts that are tested in a row often start alike.
+fn constant_characters(call: Call) -> i64 {
+    let most = match call.arguments().nth(2) {
+        Some(length) => length.as_integer().filter(|&length| length >= 0).unwrap_or(0),
+        None => i64::MAX,
+    };
+    let length = call.arguments().take(2).filter_map(Value::constant_text_length).max();
+    length.map_or(0, |length| most.min(FIRST_CHARACTERS).min(length as i64))
 }
 
 /// A call in a block of its own, with an open block ahead of it.
@@ -183,15 +208,20 @@ impl<'a, 'e> Shortcut<'a, 'e> {
                         self.builder(self.at).compare(Predicate::Eq, call.operand(2), call.operand(2).ty().zero());
                     self.leave_if(is_empty, 0.02, call.block());
                 }
-                let builder = self.builder(self.at);
-                let [left, right] =
-                    [0, 1].map(|index| builder.cast(Opcode::ZExt, builder.load(byte, call.operand(index)), call.ty()));
-                let differs = builder.compare(Predicate::Ne, left, right);
-                self.finish_if(differs, 0.6, |builder| Some(builder.binary(Opcode::Sub, left, right)));
+                self.finish_if_different(0);
             }
+            Kind::Text { length } => (0..length).for_each(|index| self.finish_if_different(index)),
             Kind::Copy | Kind::Fill | Kind::Equal => self.by_length(kind),
         }
         self.builder(self.at).jump(call.block());
+    }
+
+    fn finish_if_different(&mut self, index: i64) {
+        let (builder, call) = (self.builder(self.at), self.call);
+        let character = |text| builder.load(self.edit.integer_type(8), builder.offset(text, self.edit.word(index)));
+        let [left, right] = [0, 1].map(|side| builder.cast(Opcode::ZExt, character(call.operand(side)), call.ty()));
+        let differs = builder.compare(Predicate::Ne, left, right);
+        self.finish_if(differs, 0.6, |builder| Some(builder.binary(Opcode::Sub, left, right)));
     }
 
     fn by_length(&mut self, kind: Kind) {

@@ -1,6 +1,7 @@
 //! The passes. Each finds its sites, decides without editing, and then applies.
 
 pub mod align;
+pub mod aside;
 pub mod attributes;
 pub mod capacity;
 pub mod convention;
@@ -9,6 +10,7 @@ pub mod devirtualize;
 pub mod effects;
 pub mod estimate;
 pub mod evaluate;
+pub mod forward;
 pub mod guard;
 pub mod inline;
 pub mod library;

@@ -28,7 +28,7 @@ const LEAST_SAVING: f64 = 0.06;
 const ROUNDS: usize = 2;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
-    for function in cx.functions(module) {
+    for function in cx.functions_with_loops(module) {
         for round in 1..=ROUNDS {
             let mut changed = false;
             for header in visit::loops_inside_out(module, &function) {

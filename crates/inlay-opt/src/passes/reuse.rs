@@ -36,7 +36,7 @@ const MOST_KEYS: usize = 6;
 const RARE: f64 = 0.25;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
-    for function in cx.functions(module) {
+    for function in cx.functions_with_loops(module) {
         let mut taken = Vec::new();
         // Outer loops first, so that the work runs as seldom as it can.
         for header in visit::loops_inside_out(module, &function).into_iter().rev() {

@@ -25,7 +25,7 @@ const MOST_CONDITIONS: usize = 16;
 const LEAST_SAVING: f64 = 0.04;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
-    for function in cx.functions(module) {
+    for function in cx.functions_with_loops(module) {
         let rounds = if cx.settings.stress { 2 } else { ROUNDS };
         for round in 0..=rounds {
             if !run_round(module, cx, &function, round, round == rounds) {

@@ -98,7 +98,7 @@ impl Effects {
     }
 
     fn call(&mut self, call: Call) -> Option<()> {
-        let callee = call.callee().filter(|_| !call.has_bundles() && !call.has("returns_twice"))?;
+        let callee = call.callee().filter(|_| !call.has_bundles() && !call.returns_twice())?;
         match call.intrinsic() {
             Some("memset") => self.write(call.operand(0)),
             Some("memcpy" | "memmove") => {

@@ -17,9 +17,8 @@ pub fn run(module: &mut Module, cx: &mut Context) {
         let count = module.get(&id).parameters().len();
         for index in 0..count {
             let function = module.get(&id);
-            let may_edit_callers = || function.callers().iter().all(|call| cx.may_edit(call.function()));
-            if !function.has_at(Slot::Parameter(index), "byval") || !is_needless(function, index) || !may_edit_callers()
-            {
+            let is_copy = function.has_at(Slot::Parameter(index), "byval");
+            if !is_copy || !super::is_closed(cx, function) || !is_needless(function, index) {
                 continue;
             }
             let site = cx.function_site(function);
@@ -56,12 +55,9 @@ fn is_needless(function: Function, index: usize) -> bool {
         let is_local = object.as_inst().is_some_and(|inst| inst.static_alloca_size().is_some());
         object == parameter || (is_local && is_only_copied(object, true)) || writes_nothing(function)
     };
-    let is_plain = |call: &Call| call.callee() == Some(function) && !call.is_must_tail() && !call.has_bundles();
-    function.is_local()
-        && !function.is_address_taken()
-        && !function.calls().any(|call| call.is_must_tail())
+    !function.calls().any(|call| call.is_must_tail())
         && is_only_copied(parameter, false)
-        && function.callers().iter().all(|call| is_plain(call) && stays_unchanged(call))
+        && function.callers().iter().all(stays_unchanged)
 }
 
 fn writes_nothing(function: Function) -> bool {

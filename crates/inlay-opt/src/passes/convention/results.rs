@@ -24,11 +24,10 @@ type Field<'m> = (i64, Type<'m>);
 pub fn run(module: &mut Module, cx: &mut Context) {
     for id in cx.functions(module) {
         let function = module.get(&id);
-        let Some(Plan { fields, wanted, size }) = Plan::of(module, function) else { continue };
+        let Some(Plan { fields, wanted, size }) = Plan::of(module, cx, function) else { continue };
         let site = cx.function_site(function);
-        let may_edit_callers = function.callers().iter().all(|call| cx.may_edit(call.function()));
         let gain = if wanted <= RESULT_REGISTERS { site.count * 2.0 * fields.len() as f64 } else { 0.0 };
-        let Some(bargain) = cx.weigh(Bargain { added: 0, gain }).ok().filter(|_| may_edit_callers) else { continue };
+        let Ok(bargain) = cx.weigh(Bargain { added: 0, gain }) else { continue };
         let models: Vec<_> = fields.into_iter().map(|(offset, ty)| (offset, ty.poison().id())).collect();
         let (clone, callers) = module.edit(|edit| {
             let fields: Vec<_> = models.iter().map(|(offset, model)| (*offset, edit.get(model).ty())).collect();
@@ -52,22 +51,17 @@ struct Plan<'m> {
 }
 
 impl<'m> Plan<'m> {
-    fn of(module: &'m Module, function: Function<'m>) -> Option<Self> {
+    fn of(module: &'m Module, cx: &Context, function: Function<'m>) -> Option<Self> {
         let is_candidate = function.parameters().len() > 0
             // What is left of `sret` on a local function.
             && ["noalias", "writable", "dead_on_unwind"].iter().all(|mark| function.has_at(Slot::Parameter(0), mark))
             && function.signature().result().is_void()
-            && !function.signature().is_variadic()
-            && function.is_local()
-            && !function.is_address_taken()
+            && super::is_closed(cx, function)
             && may_clone(function);
         let (mut wanted, mut own, mut size) = (IndexSet::new(), IndexSet::new(), 0);
         is_candidate.then(|| note_uses(module, function, function.parameter(0), &mut own, &mut size))??;
         for call in function.callers() {
             let (object, is_recursive) = (call.operand(0), call.function() == function);
-            if call.is_must_tail() || call.has_bundles() || call.callee() != Some(function) {
-                return None;
-            }
             if object != function.parameter(0) {
                 object.as_inst()?.static_alloca_size()?;
                 note_uses(module, function, object, if is_recursive { &mut own } else { &mut wanted }, &mut size)?;

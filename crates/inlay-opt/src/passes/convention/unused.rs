@@ -7,6 +7,7 @@
 //! effect, a branch or another function is found to depend on it.
 
 use crate::analysis::call_graph::calls_itself;
+use crate::analysis::copying::may_forward;
 use crate::context::{Bargain, Context};
 use crate::cost;
 use inlay_llvm::{Call, Editor, Function, Inst, Module, Opcode, Slot, Value};
@@ -16,7 +17,7 @@ use rustc_hash::FxHashSet;
 pub fn run(module: &mut Module, cx: &mut Context) {
     for id in cx.functions(module) {
         let function = module.get(&id);
-        if !calls_itself(function) || !is_closed(function) {
+        if !calls_itself(function) || !super::is_closed(cx, function) || !may_forward(function) {
             continue;
         }
         let needed = Needed::in_function(function);
@@ -35,16 +36,6 @@ pub fn run(module: &mut Module, cx: &mut Context) {
         });
         cx.done(&id, site, bargain, Rewrite::Trimmed { instructions: dead.len() as u32 });
     }
-}
-
-/// Whether all calls are known, and each passes plain values.
-fn is_closed(function: Function) -> bool {
-    let is_plain = |call: &Call| call.callee() == Some(function) && !call.has_bundles() && !call.is_must_tail();
-    function.is_local()
-        && !function.is_address_taken()
-        && !function.signature().is_variadic()
-        && crate::analysis::copying::may_forward(function)
-        && function.callers().iter().all(is_plain)
 }
 
 fn has_effect(inst: Inst) -> bool {

@@ -12,7 +12,6 @@ use crate::rewrite::usual;
 use inlay_llvm::{Editor, Inst, Module, Opcode, Predicate, Value};
 use inlay_report::Rewrite;
 
-const LARGEST_LOOP: u32 = 120;
 const LARGEST_ALIGNMENT: i64 = 4096;
 
 /// How many instructions may lie between the rounding and the cursor's next value.
@@ -22,7 +21,7 @@ const DEEPEST: u32 = 6;
 const WAIT: f64 = 8.0;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
-    for function in cx.functions(module) {
+    for function in cx.functions_with_loops(module) {
         for header in visit::loops_inside_out(module, &function) {
             let Some((body, site)) = visit::warm_loop(module, cx, &header) else { continue };
             let Some(rounding) = find(&body) else { continue };
@@ -72,7 +71,7 @@ impl<'m> Rounding<'m> {
 }
 
 fn find<'m>(body: &Body<'m>) -> Option<Inst<'m>> {
-    let latch = body.of.latch().filter(|_| body.of.is_innermost() && body.size() <= LARGEST_LOOP && body.may_copy())?;
+    let latch = super::latch_of_small_loop(body)?;
     let keeps_aligned = |rounding: &Rounding<'m>| {
         let address = rounding.address.as_inst()?;
         let cursor = if address.opcode() == Opcode::PtrToInt { address.operand(0).as_inst()? } else { address };

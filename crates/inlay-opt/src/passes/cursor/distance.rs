@@ -17,7 +17,9 @@ const MOST_ROOM: i64 = 64;
 const MOST_STEPS: usize = 64;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
-    for function in cx.functions(module).into_iter().filter(|_| module.pointer_size() == 8).collect::<Vec<_>>() {
+    for function in
+        cx.functions_with_loops(module).into_iter().filter(|_| module.pointer_size() == 8).collect::<Vec<_>>()
+    {
         let analysis = module.analyze(module.get(&function));
         let mut plans = Vec::new();
         for test in

@@ -12,16 +12,17 @@ use crate::rewrite::usual;
 use inlay_llvm::{Inst, Module, Opcode, Predicate, Value};
 use inlay_report::Rewrite;
 
-const LARGEST_LOOP: u32 = 120;
-
 /// The longest character, in UTF-8 as first defined.
 const LONGEST_STEP: i64 = 6;
+
+/// How many instructions may lie between the character and its place in a table.
+const DEEPEST: u32 = 6;
 
 /// Two loads, one after the other, in instructions that could have run meanwhile.
 const WAIT: f64 = 12.0;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
-    for function in cx.functions(module) {
+    for function in cx.functions_with_loops(module) {
         for header in visit::loops_inside_out(module, &function) {
             let Some((body, site)) = visit::warm_loop(module, cx, &header) else { continue };
             let Some((advance, index)) = find(&body) else { continue };
@@ -43,7 +44,7 @@ pub fn run(module: &mut Module, cx: &mut Context) {
 
 /// The instruction that moves the cursor, and which of its operands is the step.
 fn find<'m>(body: &Body<'m>) -> Option<(Inst<'m>, usize)> {
-    let latch = body.of.latch().filter(|_| body.of.is_innermost() && body.size() <= LARGEST_LOOP && body.may_copy())?;
+    let latch = super::latch_of_small_loop(body)?;
     body.header().phis().into_iter().find_map(|cursor| {
         let advance = cursor.incoming_from(latch).as_inst().filter(|it| body.of.contains(it.block()))?;
         let is_sum = matches!(advance.opcode(), Opcode::Offset | Opcode::Add) && advance.operands().len() == 2;
@@ -64,7 +65,7 @@ fn is_length<'m>(body: &Body<'m>, step: Value<'m>, cursor: Inst<'m>) -> bool {
         }
         Opcode::Load => {
             let is_table = inst.operand(0).underlying_object().as_global().is_some_and(|it| it.is_read_only());
-            is_table && reads_character(inst.operand(0), cursor, 4)
+            is_table && reads_character(inst.operand(0), cursor, DEEPEST)
         }
         _ => false,
     }

@@ -25,7 +25,7 @@ const RARE: f64 = 0.35;
 const LEAST_SAVING: f64 = 0.1;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
-    for function in cx.functions(module) {
+    for function in cx.functions_with_loops(module) {
         for header in visit::loops_inside_out(module, &function) {
             let Some((body, site)) = visit::warm_loop(module, cx, &header) else { continue };
             let Some(plan) = find(cx, &body) else { continue };

@@ -5,7 +5,6 @@
 //! ```
 //! The powers are invariant. That halves the multiplications, and each iteration waits for one.
 
-use crate::analysis::hotness::Hotness;
 use crate::context::{Bargain, Context};
 use crate::site::{self, Site};
 use inlay_llvm::{Block, Editor, Inst, Module, Opcode, Value};
@@ -21,9 +20,6 @@ const WAIT: f64 = 3.0;
 pub fn run(module: &mut Module, cx: &mut Context) {
     let blocks = module.definitions().flat_map(|function| function.blocks());
     let found: Vec<_> = blocks.filter(|&block| find(block).is_some()).map(Block::id).collect();
-    if !found.is_empty() {
-        cx.hotness = Hotness::of(module);
-    }
     for id in found {
         let block = module.get(&id);
         let (series, function) = (find(block).expect("other loops do not change this one"), block.function());

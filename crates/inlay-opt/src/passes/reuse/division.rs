@@ -19,7 +19,7 @@ const LARGEST_LOOP: u32 = 2000;
 const GUARD_SIZE: u32 = 3;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
-    for function in cx.functions(module) {
+    for function in cx.functions_with_loops(module) {
         for header in visit::loops_inside_out(module, &function) {
             let Some((body, _)) = visit::warm_loop(module, cx, &header) else { continue };
             let Some(entry) = body.of.preheader().filter(|_| body.size() <= LARGEST_LOOP) else { continue };

@@ -36,10 +36,14 @@ pub struct Head {
 }
 
 impl Head {
+    /// The largest that fits and that the rest can follow.
     pub fn find(analysis: Analysis) -> Option<Self> {
-        let function = analysis.function;
         let fits = |flow: &IndexMap<Block, f64>| cost::total_size(flow.keys().copied()) <= LARGEST_HEAD;
-        let flow = THRESHOLDS.into_iter().map(|threshold| cheap_paths(analysis, threshold)).find(fits)?;
+        let flows = THRESHOLDS.into_iter().map(|threshold| cheap_paths(analysis, threshold)).filter(fits);
+        flows.take_while(|flow| !flow.is_empty()).find_map(|flow| Self::of(analysis.function, &flow))
+    }
+
+    fn of<'m>(function: Function<'m>, flow: &IndexMap<Block<'m>, f64>) -> Option<Self> {
         let returns = flow.iter().filter(|(block, _)| block.terminator().opcode() == Opcode::Return);
         let probability = returns.map(|(_, flow)| flow).sum::<f64>().min(1.0);
         let blocks: IndexSet<_> = flow.keys().copied().collect();

@@ -1,0 +1,4 @@
+typedef struct { char tag; int count; long start; } Token;
+
+void inspect(Token *token);
+const Token *make(int tag);
