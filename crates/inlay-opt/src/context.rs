@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use inlay_llvm::{Analysis, Block, Function, FunctionId, Inst, Loop, Module};
 use inlay_report::{Finding, Name, Outcome, Reason, Report, Rewrite};
 use inlay_settings::{FunctionSettings, Pass, Settings};
+use std::cell::OnceCell;
 
 /// Passes skip a function with more blocks, because each edit has its analyses computed anew.
 pub const MOST_BLOCKS: usize = 8000;
@@ -26,7 +27,7 @@ const HEDGED_PRICE: f64 = 0.02;
 /// A loop that runs less often than this, as a share of the average instruction, cannot earn a copy of itself.
 const BUSY: f64 = PRICE;
 
-/// A block that runs in fewer calls of its function is rare for a known reason, such as a failure.
+/// A way that is taken less often is rare for a known reason, such as a failure.
 const RARE: f64 = 0.001;
 
 /// Trip counts that no profile backs are not trusted beyond this.
@@ -120,9 +121,13 @@ impl<'s> Context<'s> {
         })
     }
 
-    /// For a block in one of the [`Self::plausible_functions`].
-    pub fn is_plausible(&self, analysis: Analysis, block: Block) -> bool {
-        self.is_warm(self.count(analysis, block)) || (!self.hotness.is_measured() && analysis.frequency(block) > RARE)
+    /// Tells the blocks of one of the [`Self::plausible_functions`] that are not known to be rare.
+    pub fn plausible_blocks<'m>(&self, analysis: Analysis<'m>) -> impl Fn(Block<'m>) -> bool {
+        let reached = OnceCell::new();
+        move |block| {
+            self.is_warm(self.count(analysis, block))
+                || (!self.hotness.is_measured() && reached.get_or_init(|| without_rare_ways(analysis)).contains(&block))
+        }
     }
 
     fn hottest_first(&self, module: &Module, is_wanted: impl Fn(Function) -> bool) -> Vec<FunctionId> {
@@ -242,4 +247,16 @@ impl<'s> Context<'s> {
         self.hotness.share(module, from, to, count);
         self.touch(to);
     }
+}
+
+/// A row of guesses leaves a block with a small frequency too, so each way is judged alone.
+fn without_rare_ways(analysis: Analysis) -> IndexSet<Block> {
+    let (mut reached, mut next) = (IndexSet::from([analysis.function.entry()]), 0);
+    while let Some(&block) = reached.get_index(next) {
+        let least = RARE / (block.successors().len() / 2).max(1) as f64;
+        let ways = block.successors().enumerate().filter(|&(way, _)| analysis.edge_probability(block, way) > least);
+        reached.extend(ways.map(|(_, to)| to));
+        next += 1;
+    }
+    reached
 }
