@@ -17,6 +17,11 @@ impl<'m> Block<'m> {
         Value::new(llvm!(LLVMBasicBlockAsValue(self.0)))
     }
 
+    /// Tells the block from all others, until the module's version changes.
+    pub fn address(self) -> usize {
+        self.0 as usize
+    }
+
     pub fn function(self) -> Function<'m> {
         Function(Value::new(llvm!(LLVMGetBasicBlockParent(self.0))))
     }

@@ -1,5 +1,6 @@
 use crate::ffi::{self, Text, non_null};
 use llvm_sys::{debuginfo::*, prelude::*};
+use std::borrow::Cow;
 use std::marker::PhantomData;
 
 /// Where an instruction came from in the source.
@@ -26,10 +27,19 @@ impl<'m> Location<'m> {
         Self::new(llvm!(LLVMDILocationGetInlinedAt(self.0)))
     }
 
-    pub fn position(self) -> Position {
+    fn names(self) -> [Text; 3] {
         let mut names = [Text::from(""); 3];
         llvm!(ffi::inlay_location_names(self.0, &mut names));
-        let [directory, file, function] = names.map(|name| llvm!(name.read()));
+        names
+    }
+
+    /// As in [`Position`], without a copy.
+    pub fn function_name(self) -> Cow<'m, str> {
+        String::from_utf8_lossy(llvm!(self.names()[2].bytes()))
+    }
+
+    pub fn position(self) -> Position {
+        let [directory, file, function] = self.names().map(|name| llvm!(name.read()));
         let (line, column) = llvm!((LLVMDILocationGetLine(self.0), LLVMDILocationGetColumn(self.0)));
         Position { directory, file, line, column, function }
     }

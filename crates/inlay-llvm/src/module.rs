@@ -9,11 +9,12 @@ pub struct Module {
     pub(crate) host: ffi::Host,
     pub(crate) raw: LLVMModuleRef,
     pub(crate) oracle: Option<Box<Rc<dyn AliasOracle>>>,
+    version: u64,
 }
 
 impl Module {
     pub(crate) fn new(host: ffi::Host) -> Self {
-        Self { host, raw: llvm!(ffi::inlay_module(host)), oracle: None }
+        Self { host, raw: llvm!(ffi::inlay_module(host)), oracle: None, version: 0 }
     }
 
     pub(crate) fn context(&self) -> LLVMContextRef {
@@ -24,7 +25,13 @@ impl Module {
         llvm!(LLVMGetModuleDataLayout(self.raw))
     }
 
+    /// Changes with each edit.
+    pub fn version(&self) -> u64 {
+        self.version
+    }
+
     pub(crate) fn forget_analyses(&mut self) {
+        self.version += 1;
         llvm!(ffi::inlay_forget_analyses(self.host));
     }
 
@@ -103,6 +110,7 @@ impl Module {
     }
 
     pub fn run_function_passes(&mut self, function: &FunctionId, pipeline: &str) {
+        self.version += 1;
         let function = self.get(function);
         assert!(function.has_body());
         let error = llvm!(ffi::inlay_run_function_passes(self.host, function.raw(), pipeline.into()));

@@ -1,12 +1,13 @@
 //! What all passes share: the settings, the estimate of hotness, the growth budget and the findings.
 
+use crate::analysis::frequency::USUAL_TRIPS;
 use crate::analysis::hotness::Hotness;
+use crate::analysis::loops::entry_frequency;
 use crate::site::{self, Site};
 use indexmap::IndexSet;
 use inlay_llvm::{Analysis, Block, Function, FunctionId, Inst, Loop, Module};
 use inlay_report::{Finding, Name, Outcome, Reason, Report, Rewrite};
 use inlay_settings::{FunctionSettings, Pass, Settings};
-use std::cell::OnceCell;
 
 /// Passes skip a function with more blocks, because each edit has its analyses computed anew.
 pub const MOST_BLOCKS: usize = 8000;
@@ -26,12 +27,6 @@ const HEDGED_PRICE: f64 = 0.02;
 
 /// A loop that runs less often than this, as a share of the average instruction, cannot earn a copy of itself.
 const BUSY: f64 = PRICE;
-
-/// A way that is taken less often is rare for a known reason, such as a failure.
-const RARE: f64 = 0.001;
-
-/// Trip counts that no profile backs are not trusted beyond this.
-const USUAL_TRIPS: f64 = 12.0;
 
 pub struct Context<'s> {
     pub settings: &'s Settings,
@@ -121,13 +116,9 @@ impl<'s> Context<'s> {
         })
     }
 
-    /// Tells the blocks of one of the [`Self::plausible_functions`] that are not known to be rare.
-    pub fn plausible_blocks<'m>(&self, analysis: Analysis<'m>) -> impl Fn(Block<'m>) -> bool {
-        let reached = OnceCell::new();
-        move |block| {
-            self.is_warm(self.count(analysis, block))
-                || (!self.hotness.is_measured() && reached.get_or_init(|| without_rare_ways(analysis)).contains(&block))
-        }
+    /// For a block in one of the [`Self::plausible_functions`].
+    pub fn is_plausible(&self, analysis: Analysis, block: Block) -> bool {
+        self.is_warm(self.count(analysis, block)) || self.hotness.is_plausible(analysis, block)
     }
 
     fn hottest_first(&self, module: &Module, is_wanted: impl Fn(Function) -> bool) -> Vec<FunctionId> {
@@ -147,10 +138,7 @@ impl<'s> Context<'s> {
 
     /// How often the loop goes round each time it is entered.
     pub fn trips<'m>(&self, analysis: Analysis<'m>, of: Loop<'m>) -> f64 {
-        let header = of.header();
-        let entering = header.predecessors().into_iter().filter(|&from| !of.contains(from));
-        let entries: f64 = entering.map(|from| crate::analysis::loops::edge_frequency(analysis, from, header)).sum();
-        let trips = analysis.frequency(header) / entries.max(f64::MIN_POSITIVE);
+        let trips = analysis.frequency(of.header()) / entry_frequency(analysis, of).max(f64::MIN_POSITIVE);
         let evolution = analysis.evolution();
         let bound = evolution.most_backedges(of).and_then(|count| evolution.signed_range(count));
         let bound = bound.filter(|range| *range.start() >= 0).map_or(f64::MAX, |range| *range.end() as f64 + 1.0);
@@ -247,16 +235,4 @@ impl<'s> Context<'s> {
         self.hotness.share(module, from, to, count);
         self.touch(to);
     }
-}
-
-/// A row of guesses leaves a block with a small frequency too, so each way is judged alone.
-fn without_rare_ways(analysis: Analysis) -> IndexSet<Block> {
-    let (mut reached, mut next) = (IndexSet::from([analysis.function.entry()]), 0);
-    while let Some(&block) = reached.get_index(next) {
-        let least = RARE / (block.successors().len() / 2).max(1) as f64;
-        let ways = block.successors().enumerate().filter(|&(way, _)| analysis.edge_probability(block, way) > least);
-        reached.extend(ways.map(|(_, to)| to));
-        next += 1;
-    }
-    reached
 }

@@ -5,24 +5,20 @@
 //! likewise leave the program's main work cold, so it lifts small counts.
 
 use super::call_graph;
+use super::frequency::{self, Guess, damp, lift};
 use super::library::{self, Purpose};
 use super::targets::Guesses;
 use crate::context::MOST_BLOCKS;
 use crate::cost;
 use inlay_llvm::{Analysis, Block, Call, Function, FunctionId, Inst, Module, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
 
 /// Up to here, calls of a function count in full.
 const FULL_ENTRIES: f64 = 200.0;
 
-/// Up to here, runs of a block within one call count in full.
-const FULL_FREQUENCY: f64 = 16.0;
-
 /// Fewer calls of a function than this are lifted.
 const FEW_ENTRIES: f64 = 10.0;
-
-/// Ways that are rarer than this are mostly so for a known reason, such as a failure.
-const LEAST_GUESS: f64 = 0.01;
 
 /// The calls from outside that an exported function or a library's callback is assumed to get.
 const OUTSIDE_CALLS: f64 = 16.0;
@@ -34,7 +30,7 @@ const FAILING: f64 = 0.05;
 const PRINTS: f64 = 1e-5;
 
 /// How many recursive calls one call from outside is taken to lead to.
-const RECURSIVE_CALLS: f64 = 16.0;
+const RECURSIVE_CALLS: f64 = 8.0;
 
 const ROUNDS: usize = 12;
 
@@ -52,6 +48,8 @@ pub struct Hotness {
     total: f64,
     hot: f64,
     warm: f64,
+    /// By the address of each block, for one version of the module.
+    guesses: RefCell<(u64, FxHashMap<usize, Guess>)>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -61,15 +59,6 @@ struct Heat {
     peak: f64,
     /// That of its busiest loop.
     loop_peak: f64,
-}
-
-fn damp(count: f64, full: f64) -> f64 {
-    if count <= full { count } else { (count * full).sqrt() }
-}
-
-/// Brings a count nearer to `full` from below, unless it is too small to come from guesses.
-fn lift(count: f64, full: f64) -> f64 {
-    if count >= full { count } else { (count * full).sqrt() * f64::min(1.0, count / full / LEAST_GUESS) }
 }
 
 impl Hotness {
@@ -115,8 +104,23 @@ impl Hotness {
 
     /// How often the block runs for each call of its function.
     pub fn frequency(&self, analysis: Analysis, block: Block) -> f64 {
-        let frequency = analysis.frequency(block);
-        if self.is_measured { frequency } else { lift(damp(frequency, FULL_FREQUENCY), 1.0) }
+        if self.is_measured { analysis.frequency(block) } else { self.guess(analysis, block).frequency }
+    }
+
+    /// Whether no profile is at hand, and some path leads to the block that is not known to be rare.
+    pub fn is_plausible(&self, analysis: Analysis, block: Block) -> bool {
+        !self.is_measured && self.guess(analysis, block).is_plausible
+    }
+
+    fn guess(&self, analysis: Analysis, block: Block) -> Guess {
+        let (version, guesses) = &mut *self.guesses.borrow_mut();
+        if std::mem::replace(version, analysis.module.version()) != *version {
+            *guesses = FxHashMap::default();
+        }
+        if !guesses.contains_key(&analysis.function.entry().address()) {
+            guesses.extend(frequency::guess(analysis).map(|(block, guess)| (block.address(), guess)));
+        }
+        guesses.get(&block.address()).copied().unwrap_or(Guess { frequency: 0.0, is_plausible: false })
     }
 
     fn heat(&self, function: Function) -> Heat {

@@ -193,3 +193,9 @@ pub fn is_drain<'m>(of: Loop<'m>) -> bool {
     }
     false
 }
+
+/// How often the loop is entered for each call of its function.
+pub fn entry_frequency<'m>(analysis: Analysis<'m>, of: Loop<'m>) -> f64 {
+    let entering: IndexSet<_> = of.header().predecessors().into_iter().filter(|&from| !of.contains(from)).collect();
+    entering.into_iter().map(|from| edge_frequency(analysis, from, of.header())).sum()
+}

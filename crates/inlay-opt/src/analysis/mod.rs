@@ -5,6 +5,7 @@ pub mod call_graph;
 pub mod cells;
 pub mod copying;
 pub mod effects;
+pub mod frequency;
 pub mod hotness;
 pub mod library;
 pub mod loops;

@@ -8,8 +8,9 @@ mod updates;
 use super::call_graph;
 use super::library::{self, Purpose};
 use crate::cost;
-use inlay_llvm::{Analysis, Block, Call, Function, Inst, Loop, Module, Opcode, Predicate, Value};
+use inlay_llvm::{Analysis, Block, Call, Function, Inst, Location, Loop, Module, Opcode, Predicate, Value};
 use rustc_hash::FxHashMap;
+use std::iter::successors;
 use updates::Updates;
 
 /// The weight of each cue, in log-odds.
@@ -48,7 +49,9 @@ const CALLS: Deeds = 1 << 7;
 const CALLS_INDIRECTLY: Deeds = 1 << 8;
 const STORES: Deeds = 1 << 9;
 const LOOPS: Deeds = 1 << 10;
-const DEEDS: [&str; 11] = [
+const PASSES_ERROR: Deeds = 1 << 11;
+const NAMES_ERROR: Deeds = 1 << 12;
+const DEEDS: [&str; 13] = [
     "fails",
     "allocates",
     "frees",
@@ -60,6 +63,8 @@ const DEEDS: [&str; 11] = [
     "calls-indirectly",
     "stores",
     "loops",
+    "passes-error",
+    "names-error",
 ];
 
 /// What a caller inherits from a callee that surely does it.
@@ -67,6 +72,9 @@ const INHERITED: Deeds = FAILS | ALLOCATES | FREES | PRINTS | ASKS_SYSTEM;
 
 /// How many calls away an allocation still counts as one that a function may make.
 const ALLOCATION_DEPTH: u32 = 3;
+
+/// How many of a block's source positions are looked at.
+const FIRST_LOCATIONS: usize = 3;
 
 pub struct Odds<'m> {
     sure: FxHashMap<Function<'m>, Deeds>,
@@ -115,7 +123,8 @@ impl<'m> Odds<'m> {
             None if inst.opcode() == Opcode::Store => STORES,
             None => 0,
         };
-        block.insts().fold(0, |deeds, inst| deeds | of(inst))
+        let passes_error = block.insts().filter_map(Inst::location).take(FIRST_LOCATIONS).any(is_question_mark);
+        block.insts().fold(if passes_error { PASSES_ERROR } else { 0 }, |deeds, inst| deeds | of(inst))
     }
 
     fn deeds_of_call(&self, call: Call<'m>) -> Deeds {
@@ -125,6 +134,7 @@ impl<'m> Odds<'m> {
             (call.has("cold"), FAILS),
             (call.is_indirect(), CALLS_INDIRECTLY),
             (call.arguments().any(is_text), PASSES_TEXT),
+            (callee.is_some_and(is_about_errors), NAMES_ERROR),
             (callee.is_some_and(|callee| self.calls_to_allocation.contains_key(&callee)), MAY_ALLOCATE),
         ];
         let inherited = callee.and_then(|callee| self.sure.get(&callee)).copied().unwrap_or(0);
@@ -143,6 +153,16 @@ impl<'m> Odds<'m> {
             |branch: Inst<'m>| (0..branch.block().successors().len()).map(|way| outlook.cues(branch, way)).collect();
         branches.map(|branch| (branch, ways(branch))).collect()
     }
+}
+
+/// Whether this is where Rust's `?` returns.
+fn is_question_mark(location: Location) -> bool {
+    successors(Some(location), |frame| frame.inlined_at()).any(|frame| frame.function_name().contains("from_residual"))
+}
+
+fn is_about_errors(function: Function) -> bool {
+    let name = function.name();
+    (name.contains("error") || name.contains("Error")) && !name.contains("Result")
 }
 
 /// What every path from each block does before the function ends. A path that fails is no exception to anything.

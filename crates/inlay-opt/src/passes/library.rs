@@ -49,10 +49,9 @@ pub fn run(module: &mut Module, cx: &mut Context) {
     let functions = module.get(&cx.plausible_functions(module));
     for function in functions.into_iter().filter(|it| it.property("no-builtins").is_none()) {
         let analysis = module.analyze(function);
-        let is_plausible = cx.plausible_blocks(analysis);
         for (call, (name, kind)) in function.calls().filter_map(|call| Some((call, classify(module, call)?))) {
             let site = Site::new(function, site::location_of(call.inst()), cx.count(analysis, call.block()));
-            let matters = cx.is_warm(site.count) || (kind.is_cheap() && is_plausible(call.block()));
+            let matters = cx.is_warm(site.count) || (kind.is_cheap() && cx.is_plausible(analysis, call.block()));
             sites.extend((matters && cx.allows(&site)).then(|| (function.id(), call.inst().id(), name, kind, site)));
         }
     }

@@ -19,7 +19,7 @@ pub struct Plan {
 }
 
 pub fn find(analysis: Analysis, cx: &Context) -> Option<Plan> {
-    let (function, is_plausible) = (analysis.function, cx.plausible_blocks(analysis));
+    let function = analysis.function;
     let (mut grid, mut relays) = (None, IndexMap::new());
     let (mut copies, mut bargain) = (Vec::new(), Bargain { added: 0, gain: 0.0 });
     for inst in function.insts() {
@@ -31,7 +31,7 @@ pub fn find(analysis: Analysis, cx: &Context) -> Option<Plan> {
             }
             None => (2 * WORD, false, is_pair(analysis.module, inst)),
         };
-        if (is_needed || (would_wait && is_plausible(inst.block()))) && cx.allows_at(inst) {
+        if (is_needed || (would_wait && cx.is_plausible(analysis, inst.block()))) && cx.allows_at(inst) {
             copies.push(inst.id());
             bargain.added += if is_needed { 0 } else { (size / WORD) as u32 };
             bargain.gain += cx.count(analysis, inst.block()) * WAIT;

@@ -33,7 +33,7 @@ pub struct Word {
 }
 
 pub fn find<'m>(analysis: Analysis<'m>, cx: &Context, readers: &Readers, owners: &Owners<'m>) -> Option<Plan> {
-    let (grid, is_plausible) = (Grid::of(analysis.function), cx.plausible_blocks(analysis));
+    let grid = Grid::of(analysis.function);
     let mut plan = Plan { words: Vec::new(), bargain: Bargain { added: 0, gain: 0.0 } };
     for Group { word, parts } in analysis.function.blocks().flat_map(|block| groups(analysis, &grid, block)) {
         let last = parts[parts.len() - 1].0;
@@ -47,7 +47,7 @@ pub fn find<'m>(analysis: Analysis<'m>, cx: &Context, readers: &Readers, owners:
         if (is_read_across || is_odd)
             && rest & !owned == 0
             && (!keeps_rest || cx.settings.stress || is_being_built(analysis, word.base, last.block()))
-            && is_plausible(last.block())
+            && cx.is_plausible(analysis, last.block())
             && parts.iter().all(|&(store, _)| cx.allows_at(store))
         {
             let variables = parts.iter().filter(|(store, _)| !store.operand(0).is_constant()).count() as u32;
