@@ -104,6 +104,10 @@ fn step(random: &mut Rng) -> String {
             format!("    for (unsigned i = 0; i < s->limit; i++) if (s->flag) s->data[i] += x; else x += {constant};\n")
         }
         1 | 2 => format!("    if (x >> {bit} & 1) x += helper(s, x); else if (s->flag) s->count++;\n"),
+        // LLVM overflows its stack on one value that runs through the whole function.
+        3 | 4 => format!(
+            "    s->count ^= x;\n    x = *(volatile unsigned *)&s->count;\n    if (x & 1) s->data[{bit}]++; else if (s->flag) s->count++;\n"
+        ),
         _ => format!("    if (x >> {bit} & 1) s->data[{bit}] = x; else if (x += {constant}, s->flag) s->count += x;\n"),
     }
 }

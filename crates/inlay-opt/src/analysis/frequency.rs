@@ -6,8 +6,9 @@
 use super::loops;
 use crate::cost;
 use indexmap::IndexSet;
-use inlay_llvm::{Analysis, Block, Loop};
-use rustc_hash::FxHashMap;
+use inlay_llvm::{Analysis, Block, FunctionId, Loop};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHasher};
+use std::hash::{Hash, Hasher};
 use std::iter::successors;
 
 /// Trip counts that no profile backs are not trusted beyond this.
@@ -31,7 +32,7 @@ const LEAST_SHARE: f64 = 0.001;
 /// Shares below this come from rare ways, and are lifted less and less.
 const LEAST_GUESS: f64 = 0.01;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Guess {
     pub frequency: f64,
     /// Whether some path leads here that takes no rare way.
@@ -47,8 +48,45 @@ pub fn lift(count: f64, full: f64) -> f64 {
     if count >= full { count } else { (count * full).sqrt() * f64::min(1.0, count / full / LEAST_GUESS) }
 }
 
+/// Any edit makes LLVM forget the frequencies of all functions. A guess lasts for as long as its function keeps its shape.
+#[derive(Default)]
+pub struct Memo {
+    /// With the shape, and in the order of the blocks.
+    by_function: FxHashMap<FunctionId, (u64, Vec<Guess>)>,
+    version: u64,
+    by_address: FxHashMap<usize, Guess>,
+}
+
+impl Memo {
+    pub fn guess(&mut self, analysis: Analysis, block: Block) -> Guess {
+        if self.version != analysis.module.version() {
+            (self.version, self.by_address) = (analysis.module.version(), FxHashMap::default());
+        }
+        if !self.by_address.contains_key(&block.address()) {
+            let blocks: IndexSet<_, FxBuildHasher> = analysis.function.blocks().collect();
+            let (shape, known) = (shape_of(&blocks), self.by_function.entry(analysis.function.id()).or_default());
+            if known.0 != shape || known.1.len() != blocks.len() {
+                *known = (shape, vec![Guess::default(); blocks.len()]);
+                guesses(analysis)
+                    .for_each(|(block, guess)| known.1[blocks.get_index_of(&block).expect("its own")] = guess);
+            }
+            self.by_address.extend(blocks.iter().map(|block| block.address()).zip(known.1.iter().copied()));
+        }
+        self.by_address[&block.address()]
+    }
+}
+
+fn shape_of(blocks: &IndexSet<Block, FxBuildHasher>) -> u64 {
+    let mut hasher = FxHasher::default();
+    for block in blocks {
+        block.successors().for_each(|next| blocks.get_index_of(&next).hash(&mut hasher));
+        block.terminator().has_weights().hash(&mut hasher);
+    }
+    hasher.finish()
+}
+
 /// For each block that can be reached.
-pub fn guess<'m>(analysis: Analysis<'m>) -> impl Iterator<Item = (Block<'m>, Guess)> {
+fn guesses<'m>(analysis: Analysis<'m>) -> impl Iterator<Item = (Block<'m>, Guess)> {
     let order = analysis.function.entry().reverse_postorder(|_| true);
     let (plausible, calls) = (without_rare_ways(analysis), calls_in_loops(analysis, &order));
     // For each loop: the share of paths that enter it, and the product of its trips and those around it.

@@ -5,7 +5,7 @@
 //! likewise leave the program's main work cold, so it lifts small counts.
 
 use super::call_graph;
-use super::frequency::{self, Guess, damp, lift};
+use super::frequency::{Memo, damp, lift};
 use super::library::{self, Purpose};
 use super::targets::Guesses;
 use crate::context::MOST_BLOCKS;
@@ -48,8 +48,7 @@ pub struct Hotness {
     total: f64,
     hot: f64,
     warm: f64,
-    /// By the address of each block, for one version of the module.
-    guesses: RefCell<(u64, FxHashMap<usize, Guess>)>,
+    guesses: RefCell<Memo>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -104,23 +103,16 @@ impl Hotness {
 
     /// How often the block runs for each call of its function.
     pub fn frequency(&self, analysis: Analysis, block: Block) -> f64 {
-        if self.is_measured { analysis.frequency(block) } else { self.guess(analysis, block).frequency }
+        if self.is_measured {
+            analysis.frequency(block)
+        } else {
+            self.guesses.borrow_mut().guess(analysis, block).frequency
+        }
     }
 
     /// Whether no profile is at hand, and some path leads to the block that is not known to be rare.
     pub fn is_plausible(&self, analysis: Analysis, block: Block) -> bool {
-        !self.is_measured && self.guess(analysis, block).is_plausible
-    }
-
-    fn guess(&self, analysis: Analysis, block: Block) -> Guess {
-        let (version, guesses) = &mut *self.guesses.borrow_mut();
-        if std::mem::replace(version, analysis.module.version()) != *version {
-            *guesses = FxHashMap::default();
-        }
-        if !guesses.contains_key(&analysis.function.entry().address()) {
-            guesses.extend(frequency::guess(analysis).map(|(block, guess)| (block.address(), guess)));
-        }
-        guesses.get(&block.address()).copied().unwrap_or(Guess { frequency: 0.0, is_plausible: false })
+        !self.is_measured && self.guesses.borrow_mut().guess(analysis, block).is_plausible
     }
 
     fn heat(&self, function: Function) -> Heat {
