@@ -37,6 +37,7 @@ const STEPS: &[Step] = &[
     Weigh,
     Run(Pass::Split, split::run, 5, tidy::folds),
     Always("signatures", |module, _| tidy::signatures(module)),
+    Run(Pass::Inline, inline::features::run, 0, |_, _| ()),
     Run(Pass::Inline, inline::run, 34, tidy::folds),
     // Inlining has made some mutual recursion direct.
     Run(Pass::Recursion, recursion::make_loops, 0, tidy::folds),
@@ -59,7 +60,7 @@ const STEPS: &[Step] = &[
     Run(Pass::Capacity, capacity::run, 2, tidy::loops),
     Run(Pass::Guard, guard::isolate::run, 1, tidy::loops),
     Always("signatures", |module, _| tidy::signatures(module)),
-    Run(Pass::Library, library::run, 3, tidy::folds),
+    Run(Pass::Library, library::run, 9, tidy::folds),
     Always("findings", |module, cx| {
         cx.begin(Pass::Inline, 0);
         remaining::run(module, cx);

@@ -1,10 +1,10 @@
 //! Whether code may be copied.
 
-use inlay_llvm::{Block, Convention, Function, Inst, Opcode, Slot};
+use inlay_llvm::{Block, Call, Convention, Function, Inst, Opcode, Slot, Type};
 
 /// Whether a second copy of the instruction, in this function or another, would mean the same.
 pub fn may_copy(inst: Inst) -> bool {
-    let is_pinned = |call: inlay_llvm::Call| {
+    let is_pinned = |call: Call| {
         ["noduplicate", "convergent"].iter().any(|attribute| call.has(attribute))
  || call.returns_twice()
             || call.is_must_tail()
@@ -44,4 +44,26 @@ pub fn may_forward(function: Function) -> bool {
 pub fn may_jump_on(function: Function) -> bool {
     function.parameters().filter(|it| !it.ty().is_float()).count() <= crate::cost::ARGUMENT_REGISTERS
         && function.property("disable-tail-calls").is_none_or(|value| value != "true")
+}
+
+/// Whether an x86 function means the same when compiled for a newer processor, multiply-adds aside.
+pub fn may_gain_features(function: Function) -> bool {
+    // Rust leaves out the features that every x86-64 has.
+    let refusals = ["-sse", "-avx", "-bmi", "-lzcnt", "-popcnt", "soft-float"];
+    let features = function.property("target-features").unwrap_or_default();
+    // Wide vectors are passed differently with AVX, and assembly code may not mix well with it. Rust's
+    // `black_box` has none.
+    let is_wide = |ty: Type| ty.is_vector() || ty.holds_vector();
+    let is_plain = |call: Call| {
+        call.intrinsic().is_some()
+            || (call.assembly().is_none_or(|text| text.is_empty())
+                && !is_wide(call.ty())
+                && !call.arguments().any(|argument| is_wide(argument.ty())))
+    };
+    !refusals.iter().any(|refusal| features.contains(refusal))
+        && !function.has("noimplicitfloat")
+        && !function.signature().is_variadic()
+        && !function.parameters().any(|parameter| is_wide(parameter.ty()))
+        && !is_wide(function.signature().result())
+        && function.calls().all(is_plain)
 }

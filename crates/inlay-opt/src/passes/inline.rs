@@ -3,6 +3,8 @@
 //! LLVM has inlined what is small wherever it stands. This takes larger callees, and the heads that `split` left, but
 //! only at the sites that matter. Each round also sees the calls that the one before brought in.
 
+pub mod features;
+
 use super::{split, tidy};
 use crate::analysis::assumption::Assumption;
 use crate::analysis::call_graph::{self, Cycles};

@@ -8,7 +8,7 @@
 mod detect;
 
 use super::unfuse::has_feature;
-use crate::analysis::copying::{may_clone, may_forward};
+use crate::analysis::copying::{may_clone, may_forward, may_gain_features};
 use crate::analysis::loops::Body;
 use crate::context::{Bargain, Context};
 use crate::cost;
@@ -84,30 +84,11 @@ fn scalar_saving(inst: Inst) -> f64 {
 }
 
 fn is_legal(function: Function) -> bool {
-    let features = function.property("target-features");
-    // Rust leaves out the features that every x86-64 has.
-    let refusals = ["-sse", "-avx", "-bmi", "-lzcnt", "-popcnt", "soft-float"];
-    let may_use_vectors = features.is_none_or(|it| !refusals.iter().any(|refusal| it.contains(refusal)));
-    // Wide vectors are passed differently with AVX, and assembly code may not mix well with it. Rust's
-    // `black_box` has none.
-    let is_wide = |value: Value| value.ty().is_vector() || (value.ty().is_aggregate() && value.ty().holds_vector());
-    let is_plain = |call: inlay_llvm::Call| {
-        call.intrinsic().is_some()
-            || (call.assembly().is_none_or(|text| text.is_empty())
-                && !is_wide(call.value())
-                && !call.arguments().any(is_wide))
-    };
-    may_use_vectors
+    may_gain_features(function)
         && !has_feature(function, "avx2")
         && !has_feature(function, "fma")
         && function.property("target-cpu").is_none_or(|cpu| ["x86-64", "x86-64-v2"].contains(&cpu.as_str()))
-        && !function.has("noimplicitfloat")
         && !function.has("alwaysinline")
-        && !function.signature().is_variadic()
-        && !function.parameters().any(is_wide)
-        && !function.signature().result().is_vector()
-        && !function.signature().result().holds_vector()
-        && function.calls().all(is_plain)
         && may_clone(function)
         && may_forward(function)
 }
