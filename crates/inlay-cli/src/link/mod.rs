@@ -41,6 +41,9 @@ const BLOCK_PLACEMENT: [&str; 3] = [
     "--plugin-opt=-ext-tsp-block-placement-max-blocks=3000",
 ];
 
+/// On x86-64, up to three comparisons are no slower than a jump through a table, and are predicted better.
+const SMALLEST_JUMP_TABLE: &str = "--plugin-opt=-min-jump-table-entries=8";
+
 pub fn run(args: Vec<OsString>) -> Result<ExitCode> {
     let toolchain = Toolchain::find()?;
     // CMake runs the linker that it saw clang use, to ask for its version.
@@ -171,6 +174,7 @@ impl Linker {
         let mut args: Vec<_> = args.iter().filter(|arg| !thin::names_remote_compiler(arg)).cloned().collect();
         if !self.job.settings.disable.contains(&Pass::Estimate) {
             args.extend(BLOCK_PLACEMENT.map(OsString::from));
+            args.extend(self.has_any(&["elf_x86_64"]).then(|| SMALLEST_JUMP_TABLE.into()));
         }
         args.extend(self.inputs.hide_stale_bitcode(&self.toolchain, &self.scratch)?);
         args.extend(self.job.carried.union(&self.inputs.carried).map(|carried| match carried {

@@ -21,7 +21,7 @@ const CALLING_TRIPS: f64 = 4.0;
 const DRIVING_CALLS: usize = 2;
 
 /// Up to here, the trips of nested loops count in full.
-const FULL_TRIPS: f64 = 16.0;
+const FULL_TRIPS: f64 = 64.0;
 
 /// A way that is taken less often is rare for a known reason, such as a failure.
 const RARE: f64 = 0.003;
