@@ -37,7 +37,7 @@ pub fn find(analysis: Analysis, cx: &Context) -> Option<Plan> {
             bargain.gain += cx.count(analysis, inst.block()) * WAIT;
         }
     }
-    let relays = relays.into_iter().filter_map(|(slot, is_relay)| is_relay.then(|| slot.id())).collect();
+    let relays = relays.into_iter().filter(|&(_, is_relay)| is_relay).map(|(slot, _)| slot.id()).collect();
     (!copies.is_empty()).then_some(Plan { copies, relays, bargain })
 }
 
