@@ -6,7 +6,7 @@ use inlay_llvm::{Block, Call, Convention, Function, Inst, Opcode, Slot, Type};
 pub fn may_copy(inst: Inst) -> bool {
     let is_pinned = |call: Call| {
         ["noduplicate", "convergent"].iter().any(|attribute| call.has(attribute))
- || call.returns_twice()
+            || call.returns_twice()
             || call.is_must_tail()
             // A label in assembly code would be defined twice.
             || call.assembly().is_some_and(|text| text.contains(':'))
