@@ -91,6 +91,11 @@ impl<'m> Function<'m> {
         llvm!(ffi::inlay_is_address_taken(self.raw()))
     }
 
+    /// Whether [`Self::callers`] are all the calls that can reach it.
+    pub fn has_only_known_callers(self) -> bool {
+        self.is_local() && !self.is_address_taken()
+    }
+
     pub fn has_section(self) -> bool {
         let section = llvm!(LLVMGetSection(self.raw()));
         !section.is_null() && llvm!(*section) != 0

@@ -84,6 +84,18 @@ impl<'m> Value<'m> {
         fits.then(|| llvm!(LLVMConstIntGetSExtValue(self.0)))
     }
 
+    /// Whether it is a constant NaN, or a vector with one.
+    pub fn holds_nan(self) -> bool {
+        match self.is(LLVMIsAConstantFP) {
+            true => llvm!(LLVMConstRealGetDouble(self.0, &mut 0)).is_nan(),
+            false if self.ty().is_vector() && self.is_constant() => {
+                let parts = (0..).map_while(|index| non_null(llvm!(LLVMGetAggregateElement(self.0, index))));
+                parts.map(Self::new).any(Self::holds_nan)
+            }
+            false => false,
+        }
+    }
+
     pub fn is_constant(self) -> bool {
         self.is(LLVMIsAConstant)
     }

@@ -2,7 +2,7 @@
 
 use crate::analysis::frequency::USUAL_TRIPS;
 use crate::analysis::hotness::Hotness;
-use crate::analysis::loops::entry_frequency;
+use crate::analysis::loops::trips_by_odds;
 use crate::site::{self, Site};
 use indexmap::IndexSet;
 use inlay_llvm::{Analysis, Block, Function, FunctionId, Inst, Loop, Module};
@@ -138,7 +138,7 @@ impl<'s> Context<'s> {
 
     /// How often the loop goes round each time it is entered.
     pub fn trips<'m>(&self, analysis: Analysis<'m>, of: Loop<'m>) -> f64 {
-        let trips = analysis.frequency(of.header()) / entry_frequency(analysis, of).max(f64::MIN_POSITIVE);
+        let trips = trips_by_odds(analysis, of);
         let evolution = analysis.evolution();
         let bound = evolution.most_backedges(of).and_then(|count| evolution.signed_range(count));
         let bound = bound.filter(|range| *range.start() >= 0).map_or(f64::MAX, |range| *range.end() as f64 + 1.0);

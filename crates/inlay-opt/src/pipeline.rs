@@ -22,7 +22,7 @@ const STEPS: &[Step] = &[
     Always("attributes", |module, cx| attributes::run(module, cx)),
     Always("setting aside", |module, _| aside::put(module)),
     Always("preparation", |module, _| tidy::program(module)),
-    Always("unfuse", |module, _| unfuse::run(module)),
+    Always("rounding", |module, _| rounding::pin(module)),
     Run(Pass::Estimate, estimate::run, 0, tidy::folds),
     Weigh,
     Run(Pass::Reuse, evaluate::run, 0, tidy::folds),

@@ -33,4 +33,5 @@ int main(void)
         note(endless(5)); //@ never: evaluated
     show("integers");
     printf("%a\n", rounded_twice(5, 0.1, 10)); //@ expect: evaluated
+    printf("%d\n", !!isnan(rounded_twice(5, 0, INFINITY))); //@ never: evaluated
 }

@@ -20,31 +20,36 @@ const QUIET: &str = "-nostdin -v error -y";
 const PICTURES: &str = "-f lavfi -i testsrc2=size=1280x720:rate=25:duration=8";
 const SOUND: &str = "-f lavfi -i sine=beep_factor=4:duration=8";
 const EXACTLY: &str = "-threads 1 -filter_threads 1 -bitexact -sws_flags bicubic+bitexact+accurate_rnd";
-const ROUNDS: usize = 3;
+const ROUNDS: usize = 5;
 
 pub fn run(inlay: &Toolchain, cache: &Path) -> Result<()> {
     let source = debian::unpack("ffmpeg", "", cache)?;
     let variants = [
         ("baseline", &Toolchain::Stock, ""),
+        ("control", &Toolchain::Stock, ""),
         ("no inlining", &Toolchain::Stock, "-fno-inline"),
         ("inlay", inlay, ""),
         ("inlay, ThinLTO", inlay, "-flto=thin"),
     ];
+    let builds = variants.iter().map(|(_, toolchain, flags)| build(&source.dir, toolchain, flags, cache));
+    let builds = builds.collect::<Result<Vec<_>>>()?;
+    let (mut expected, mut least) = (None, vec![f64::MAX; builds.len()]);
+    for (index, (program, ..)) in (0..ROUNDS).flat_map(|_| builds.iter().enumerate()) {
+        let (frames, seconds) = transcode(program)?;
+        if let Some(difference) = process::first_difference(&frames, expected.get_or_insert(frames.clone())) {
+            bail!("{} ({}) gives other frames: {difference}", program.display(), variants[index].0);
+        }
+        least[index] = least[index].min(seconds);
+    }
+
     println!("\nFFmpeg {}", source.version);
     println!(
         "{:<18}{:>12}{:>10}{:>10}{:>10}{:>8}",
         "build", "build CPU s", "peak MiB", "file MiB", "run CPU s", "speed"
     );
-    let mut baseline = None;
-    for (label, toolchain, flags) in variants {
-        let (program, build_seconds, peak_bytes) = build(&source.dir, toolchain, flags, cache)?;
-        let (frames, seconds) = transcode(&program)?;
-        let (expected, base_seconds) = baseline.get_or_insert((frames.clone(), seconds));
-        if let Some(difference) = process::first_difference(&frames, expected) {
-            bail!("{} ({label}) gives other frames: {difference}", program.display());
-        }
+    for (((label, ..), (program, build_seconds, peak_bytes)), seconds) in variants.iter().zip(builds).zip(&least) {
         let [peak, size] = [peak_bytes, program.metadata()?.len()].map(|bytes| bytes as f64 / f64::from(1 << 20));
-        let speed = *base_seconds / seconds;
+        let speed = least[0] / seconds;
         println!("{label:<18}{build_seconds:>12.0}{peak:>10.0}{size:>10.1}{seconds:>10.2}{speed:>8.3}");
     }
     Ok(())
@@ -65,20 +70,17 @@ fn build(source: &Path, toolchain: &Toolchain, flags: &str, cache: &Path) -> Res
     })
 }
 
-/// Encodes, scales, encodes anew and decodes. Returns a checksum for each frame, and the least CPU time of a round.
+/// Encodes, scales, encodes anew and decodes. Returns a checksum for each frame, and the CPU time.
 fn transcode(program: &Path) -> Result<(String, f64)> {
     let steps = [
         format!("{PICTURES} {SOUND} {EXACTLY} -c:v mpeg4 -q:v 4 -bf 2 -c:a flac first.mkv"),
         format!("-threads 1 -i first.mkv {EXACTLY} -vf scale=960:540 -c:v ffv1 -c:a ac3_fixed second.mkv"),
         format!("-threads 1 -i second.mkv {EXACTLY} -c:a copy -f framemd5 frames.txt"),
     ];
-    let (dir, mut least) = (tempfile::tempdir()?, f64::MAX);
-    for _ in 0..ROUNDS {
-        let mut log = Log::in_dir(dir.path());
-        for step in &steps {
-            log.run(Command::new(program).args(QUIET.split(' ')).args(step.split(' ')).current_dir(&dir))?;
-        }
-        least = least.min(log.cpu_seconds);
+    let dir = tempfile::tempdir()?;
+    let mut log = Log::in_dir(dir.path());
+    for step in &steps {
+        log.run(Command::new(program).args(QUIET.split(' ')).args(step.split(' ')).current_dir(&dir))?;
     }
-    Ok((files::read_text(&dir.path().join("frames.txt"))?, least))
+    Ok((files::read_text(&dir.path().join("frames.txt"))?, log.cpu_seconds))
 }

@@ -1,6 +1,13 @@
 //! What the C, C++ and Rust libraries' functions are for, and what LLVM's attributes leave unsaid about them.
 
-use inlay_llvm::{Function, Module};
+use inlay_llvm::{Call, Function, Module};
+
+/// Marks a call that is to the library's function, though LLVM must not know it.
+pub const PINNED: &str = "inlay-pinned";
+
+pub fn is_known(module: &Module, call: Call) -> bool {
+    module.is_library_call(call) || call.has_property(PINNED)
+}
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {

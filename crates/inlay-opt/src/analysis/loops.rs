@@ -194,6 +194,11 @@ pub fn is_drain<'m>(of: Loop<'m>) -> bool {
     false
 }
 
+/// How often the odds say that the loop goes round each time it is entered.
+pub fn trips_by_odds<'m>(analysis: Analysis<'m>, of: Loop<'m>) -> f64 {
+    analysis.frequency(of.header()) / entry_frequency(analysis, of).max(f64::MIN_POSITIVE)
+}
+
 /// How often the loop is entered for each call of its function.
 pub fn entry_frequency<'m>(analysis: Analysis<'m>, of: Loop<'m>) -> f64 {
     let entering: IndexSet<_> = of.header().predecessors().into_iter().filter(|&from| !of.contains(from)).collect();

@@ -64,10 +64,7 @@ pub fn run(module: &mut Module, cx: &mut Context) {
 /// Whether the function's signature can change: all its calls are known and plain, and may be edited.
 fn is_closed(cx: &Context, function: Function) -> bool {
     let is_plain = |call: &Call| !call.has_bundles() && !call.is_must_tail() && cx.may_edit(call.function());
-    function.is_local()
-        && !function.is_address_taken()
-        && !function.signature().is_variadic()
-        && function.callers().iter().all(is_plain)
+    function.has_only_known_callers() && !function.signature().is_variadic() && function.callers().iter().all(is_plain)
 }
 
 /// The calls of the function, or of one of its innermost loops, where all are rare, and what wrapping them gains.

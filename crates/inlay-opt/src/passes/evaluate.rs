@@ -103,7 +103,8 @@ impl Run {
             }
             // The program's math library may round differently from the compiler's.
             Some(call) if crate::cost::is_real(call) || call.may_write() => None,
-            _ => inst.fold(&operands).filter(|result| inst.is_speculatable() || !result.is_undefined()),
+            // The processor gives a NaN another sign than LLVM does.
+            _ => inst.fold(&operands).filter(|it| !it.holds_nan() && (inst.is_speculatable() || !it.is_undefined())),
         }
     }
 }

@@ -50,9 +50,10 @@ pub fn run(module: &mut Module, cx: &mut Context) {
     for function in functions.into_iter().filter(|it| it.property("no-builtins").is_none()) {
         let analysis = module.analyze(function);
         for (call, (name, kind)) in function.calls().filter_map(|call| Some((call, classify(module, call)?))) {
-            let site = Site::new(function, site::location_of(call.inst()), cx.count(analysis, call.block()));
-            let matters = cx.is_warm(site.count) || (kind.is_cheap() && cx.is_plausible(analysis, call.block()));
-            sites.extend((matters && cx.allows(&site)).then(|| (function.id(), call.inst().id(), name, kind, site)));
+            let count = cx.count(analysis, call.block());
+            let matters = cx.is_warm(count) || (kind.is_cheap() && cx.is_plausible(analysis, call.block()));
+            let site = matters.then(|| Site::new(function, site::location_of(call.inst()), count));
+            sites.extend(site.filter(|it| cx.allows(it)).map(|it| (function.id(), call.inst().id(), name, kind, it)));
         }
     }
     sites.sort_by(|a, b| b.4.count.total_cmp(&a.4.count));

@@ -7,7 +7,7 @@
 
 mod detect;
 
-use super::unfuse::has_feature;
+use super::rounding::has_feature;
 use crate::analysis::copying::{may_clone, may_forward, may_gain_features};
 use crate::analysis::loops::Body;
 use crate::context::{Bargain, Context};

@@ -6,9 +6,9 @@
 mod counts;
 
 use super::inline::Limits;
+use super::rounding::has_feature;
 use super::split;
-use super::unfuse::has_feature;
-use crate::analysis::library::{Purpose, purpose};
+use crate::analysis::library::{self, Purpose, purpose};
 use crate::analysis::targets::{self, Guesses};
 use crate::context::{Context, MOST_BLOCKS};
 use crate::cost;
@@ -108,11 +108,10 @@ fn indirect<'m>(cx: &Context, guesses: &Guesses<'m>, call: Call<'m>) -> Reason {
 
 fn without_body(module: &Module, call: Call, function: Function) -> Reason {
     let callee = called_symbol(module, call).expect("a direct call");
-    let is_library = module.is_library_call(call);
     let takes_floats = call.ty().is_float() && call.arguments().all(|argument| argument.ty().is_float());
     if BYTE_FUNCTIONS.contains(&callee.as_str()) {
         Reason::MemoryCall { callee }
-    } else if call.intrinsic().is_some() || (is_library && takes_floats) {
+    } else if call.intrinsic().is_some() || (library::is_known(module, call) && takes_floats) {
         Reason::MathCall { callee }
     } else if matches!(purpose(function), Some(Purpose::Allocate | Purpose::Free)) {
         Reason::Allocates { callee }

@@ -241,8 +241,7 @@ fn may_change<'m>(body: &Body<'m>, writer: Inst<'m>, reader: Inst<'m>) -> bool {
 }
 
 fn is_math(module: &Module, call: Call) -> bool {
-    let is_library = module.is_library_call(call) || call.has_property(super::unfuse::PINNED);
-    call.callee().is_some_and(library::is_math) && is_library && !library::uses_float_modes(module)
+    call.callee().is_some_and(library::is_math) && library::is_known(module, call) && !library::uses_float_modes(module)
 }
 
 fn is_library(module: &Module, call: Call, names: &[&str]) -> bool {

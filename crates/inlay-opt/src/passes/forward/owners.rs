@@ -103,7 +103,7 @@ impl<'m> Owners<'m> {
         let has = |mark| function.has_at(Slot::Parameter(index), mark);
         let size = function.known_size(function.parameter(index)).min(LARGEST as u64) as i64;
         let promised = if has("byval") || (has("noalias") && has("writable")) { span(0..size) } else { 0 };
-        if !function.is_local() || function.is_address_taken() || has("byval") {
+        if !function.has_only_known_callers() || has("byval") {
             return Loan { owned: promised, ..NOTHING };
         }
         let mut loan = Loan { owned: Bytes::MAX, written: 0 };

@@ -12,8 +12,8 @@ impl Readers {
     pub fn of(module: &Module) -> Self {
         let (mut joints, mut passed) = (FxHashMap::<Value, Bytes>::default(), Vec::new());
         for function in call_graph::callees_first(module) {
-            let has_unknown_callers = !function.is_local() || function.is_address_taken();
-            let result = function.parameters().next().filter(|&first| has_unknown_callers && is_result(first));
+            let result =
+                function.parameters().next().filter(|&first| is_result(first) && !function.has_only_known_callers());
             joints.extend(result.map(|result| (result, Bytes::MAX)));
             for inst in function.insts() {
                 passed.extend(passed_by(inst));

@@ -12,7 +12,8 @@ use rustc_hash::FxHashSet;
 const FEATURES: &str = "target-features";
 
 pub fn run(module: &mut Module, cx: &mut Context) {
-    if !module.target_triple().starts_with("x86_64") {
+    let kinds: FxHashSet<_> = module.definitions().map(|function| function.property(FEATURES)).collect();
+    if kinds.len() < 2 || !module.target_triple().starts_with("x86_64") {
         return;
     }
     let callers_first: Vec<_> = call_graph::callees_first(module).into_iter().rev().map(Function::id).collect();
@@ -24,7 +25,7 @@ pub fn run(module: &mut Module, cx: &mut Context) {
 }
 
 fn find(function: Function) -> Option<String> {
-    let callers = (function.is_local() && !function.is_address_taken()).then(|| function.callers())?;
+    let callers = function.has_only_known_callers().then(|| function.callers())?;
     let (own, theirs) =
         (function.property(FEATURES).unwrap_or_default(), callers.first()?.function().property(FEATURES)?);
     let set =

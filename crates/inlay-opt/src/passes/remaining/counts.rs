@@ -64,8 +64,7 @@ fn exactly_counted<'m>(module: &'m Module, cx: &Context) -> Vec<Function<'m>> {
     }
     let is_exact = |&function: &Function| {
         cx.hotness.entries(function) > 0.0
-            && function.is_local()
-            && !function.is_address_taken()
+            && function.has_only_known_callers()
             && name(function).is_some_and(|name| !inlined.contains(&name))
     };
     module.definitions().filter(is_exact).collect()

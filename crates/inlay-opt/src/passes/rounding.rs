@@ -1,20 +1,25 @@
 //! Pins down the floating-point operations that LLVM would round differently once their operands are constants.
 //!
-//! `llvm.fmuladd` becomes what the machine code does: two operations, or a fused one. `pow` stays a call of the library,
-//! which need not round `pow(x, 2.0)` as `x * x`. Many rewrites expose constants, so this runs ahead of them all.
+//! `llvm.fmuladd` becomes what the machine code does: two operations, or a fused one. A math function stays a call of
+//! the library, which need not round `pow(x, 2.0)` as `x * x`, nor `tanf(x)` as `(float)tan(x)`. Many rewrites expose
+//! constants, so this runs ahead of them all.
 
-use inlay_llvm::{Call, Function, InstId, Module, Opcode};
-
-/// Marks a call that is to the library's function, though LLVM must not know it.
-pub const PINNED: &str = "inlay-pinned";
+use crate::analysis::library::{self, PINNED};
+use inlay_llvm::{Call, Function, InstId, Module, Opcode, Value};
 
 const POWERS: [&str; 3] = ["pow", "powf", "powl"];
 
+/// LLVM works these out with `pow`, in any precision.
+const FOLDED_AS_POWERS: [&str; 4] = ["pow", "powi", "exp2", "exp10"];
+
+/// These have one right answer.
+const EXACT: [&str; 3] = ["sqrt", "fmod", "ldexp"];
+
 const LONGEST_SUM: usize = 32;
 
-pub fn run(module: &mut Module) {
+pub fn pin(module: &mut Module) {
     pin_multiply_adds(module);
-    pin_powers(module);
+    pin_math(module);
 }
 
 fn pin_multiply_adds(module: &mut Module) {
@@ -48,19 +53,14 @@ fn pin_multiply_adds(module: &mut Module) {
     });
 }
 
-fn pin_powers(module: &mut Module) {
+fn pin_math(module: &mut Module) {
     let has_own_power = POWERS.iter().any(|name| module.function(name).is_some_and(Function::has_body));
-    let is_open_power = |call: &Call| {
-        let is_power = |callee: Function| !callee.has_body() && POWERS.contains(&callee.name().as_str());
-        let is_library_call = call.callee().is_some_and(is_power) && module.is_library_call(*call);
-        // Rust has the intrinsic, and so has C without `errno`.
-        let is_intrinsic = call.intrinsic() == Some("pow") && call.ty().is_float() && !call.may_reassociate();
-        (is_library_call || (is_intrinsic && !has_own_power)) && !call.operand(1).is_constant()
-    };
-    let powers = ids(module.definitions().flat_map(Function::calls).filter(is_open_power));
+    let calls = ids(module.definitions().flat_map(Function::calls).filter(|&call| folds_otherwise(module, call)));
     module.edit(|edit| {
-        for call in edit.get(&powers).into_iter().filter_map(|inst| inst.as_call()) {
-            if call.intrinsic().is_some() {
+        for call in edit.get(&calls).into_iter().filter_map(|inst| inst.as_call()) {
+            // LLVM rewrites the intrinsic for special operands, whatever its attributes.
+            let has_open_exponent = call.intrinsic() == Some("pow") && !call.operand(1).is_constant();
+            if has_open_exponent && call.ty().is_float() && !has_own_power {
                 let name = if edit.size_of(call.ty()) == Some(4) { "powf" } else { "pow" };
                 edit.set_target(call, edit.declare_function(name, call.signature()).value());
                 ["memory", "nounwind", "willreturn"].into_iter().for_each(|it| edit.add_call_attribute(call, it));
@@ -69,6 +69,22 @@ fn pin_powers(module: &mut Module) {
             edit.set_call_property(call, PINNED, "");
         }
     });
+}
+
+/// For a `double`, LLVM mostly calls the same function of the library, so folding changes nothing.
+fn folds_otherwise(module: &Module, call: Call) -> bool {
+    let is_math = |callee: &Function| library::is_math(*callee) && module.is_library_call(call);
+    let name = match call.intrinsic() {
+        _ if call.may_reassociate() || call.arguments().all(Value::is_constant) => None,
+        Some(name) => crate::cost::is_real(call).then(|| name.to_owned()),
+        None => call.callee().filter(is_math).map(|callee| callee.name()),
+    };
+    name.is_some_and(|name| {
+        let is_among = |names: &[&str]| names.contains(&name.strip_suffix(['f', 'l']).unwrap_or(&name));
+        let ty = call.operand(0).ty().element();
+        let is_narrow = ty.is_half() || (ty.is_float() && module.size_of(ty) == Some(4));
+        is_among(&FOLDED_AS_POWERS) || (is_narrow && !is_among(&EXACT))
+    })
 }
 
 fn ids<'m>(calls: impl IntoIterator<Item = Call<'m>>) -> Vec<InstId> {
