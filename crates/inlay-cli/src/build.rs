@@ -3,6 +3,7 @@
 use crate::config::Config;
 use crate::journal::{self, Event};
 use crate::profile::Profile;
+use crate::skip::{self, Skip};
 use crate::toolchain::Toolchain;
 use crate::{cargo, launchers, summary};
 use anyhow::Result;
@@ -38,6 +39,9 @@ impl Build {
     pub fn command(&self, words: &[OsString]) -> Result<Command> {
         let mut command = Command::new(&words[0]);
         self.config.export(command.args(&words[1..]));
+        if Skip::if_turned_off().is_some() {
+            skip::bypass_compiler_caches(&mut command);
+        }
         let is_cargo = self.is_cargo();
         launchers::set_compilers(&mut command, |variable| !(is_cargo && cargo::sets(variable)))?;
         cargo::set_wrapper(&mut command, &self.words, &self.config)?;

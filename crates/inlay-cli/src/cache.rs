@@ -4,10 +4,11 @@
 //! so parallel and interrupted builds never see half of it.
 
 use anyhow::{Context, Result, bail, ensure};
-use std::fs::{self, DirBuilder, File};
+use rustix::fs::StatVfsMountFlags;
+use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::Write;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, symlink};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 use std::{cmp::Reverse, env};
@@ -25,6 +26,8 @@ const THIN_OBJECTS: &str = "thinlto";
 const DRAFT: &str = ".draft-";
 /// Each installed version takes up to three.
 const MAX_ENTRIES: usize = 12;
+const PRIVATE: u32 = 0o700;
+const OTHERS_WRITE: u32 = 0o022;
 
 pub struct Unpacked {
     pub folder: PathBuf,
@@ -38,14 +41,21 @@ impl Unpacked {
     /// Where lld may keep the objects of ThinLTO links, unless the cache is read-only.
     pub fn thin_objects(&self) -> Option<PathBuf> {
         let folder = self.folder.with_file_name(THIN_OBJECTS);
-        let _ = fs::create_dir(&folder);
-        tempfile::tempfile_in(&folder).is_ok().then_some(folder)
+        let _ = DirBuilder::new().mode(PRIVATE).create(&folder);
+        (is_ours_alone(&folder) && tempfile::tempfile_in(&folder).is_ok()).then_some(folder)
     }
 
     fn is_whole(&self) -> bool {
         fs::metadata(self.plugin()).is_ok_and(|plugin| plugin.len() == PLUGIN.len() as u64)
+            && is_ours_alone(&self.folder)
+            && is_ours_alone(&self.plugin())
             && [LINKER, RUSTC_WRAPPER].iter().all(|link| self.folder.join(link).is_symlink())
     }
+}
+
+fn is_ours_alone(path: &Path) -> bool {
+    let user = rustix::process::geteuid().as_raw();
+    path.symlink_metadata().is_ok_and(|status| status.uid() == user && status.mode() & OTHERS_WRITE == 0)
 }
 
 pub fn unpack() -> Result<Unpacked> {
@@ -71,14 +81,16 @@ fn private_folder(root: &Path, user: u32) -> Result<PathBuf> {
         root.ancestors().nth(2).is_none_or(|above| above.as_os_str().is_empty() || above.is_dir()),
         "no such folder"
     );
-    DirBuilder::new().recursive(true).mode(0o700).create(root)?;
+    DirBuilder::new().recursive(true).mode(PRIVATE).create(root)?;
     ensure!(root.symlink_metadata()?.uid() == user, "it belongs to another user");
     let root = root.canonicalize()?;
+    let runs_nothing = rustix::fs::statvfs(&root)?.f_flag.contains(StatVfsMountFlags::NOEXEC);
+    ensure!(!runs_nothing, "its disk is mounted with noexec");
     // In a user namespace the system's folders belong to nobody instead of root.
     let system = fs::metadata("/")?.uid();
     for folder in root.ancestors() {
         let status = fs::metadata(folder)?;
-        let (others_write, sticky) = (status.mode() & 0o022 != 0, status.mode() & 0o1000 != 0);
+        let (others_write, sticky) = (status.mode() & OTHERS_WRITE != 0, status.mode() & 0o1000 != 0);
         let is_safe = match folder == root {
             true => status.uid() == user && !others_write,
             false => [user, system, 0].contains(&status.uid()) && (!others_write || sticky),
@@ -100,8 +112,10 @@ fn unpack_in(root: &Path, executable: &Path) -> Result<Unpacked> {
     let lock = File::open(root)?;
     lock.lock()?;
     if !unpacked.is_whole() {
-        let draft = tempfile::TempDir::with_prefix_in(DRAFT, root)?;
-        let mut plugin = File::create(draft.path().join(PLUGIN_NAME))?;
+        let draft =
+            tempfile::Builder::new().prefix(DRAFT).permissions(Permissions::from_mode(PRIVATE)).tempdir_in(root)?;
+        let mut plugin =
+            File::options().write(true).create_new(true).mode(PRIVATE).open(draft.path().join(PLUGIN_NAME))?;
         plugin.write_all(PLUGIN)?;
         plugin.sync_all()?;
         for link in [LINKER, RUSTC_WRAPPER] {

@@ -28,6 +28,7 @@ pub struct Link {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Optimized {
     pub rewrites: BTreeMap<Pass, u32>,
+    pub absent_functions: Vec<String>,
     pub is_thin: bool,
     /// What is amiss with the profile.
     pub about_profile: Option<String>,

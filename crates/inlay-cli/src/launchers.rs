@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use std::env;
 use std::ffi::OsString;
+use std::path::Path;
 use std::process::Command;
 
 pub const CC: &str = "inlay-cc";
@@ -16,6 +17,11 @@ pub fn link_cxx() {
     }
 }
 
+/// As in `ccache inlay-cc`.
+fn runs_behind_launcher(words: &str) -> bool {
+    words.split_whitespace().skip(1).any(|word| [CC, CXX, "inlay"].iter().any(|name| Path::new(word).ends_with(name)))
+}
+
 /// Sets those of `CC` and `CXX` that `wanted` accepts, so that `command` compiles with Inlay.
 pub fn set_compilers(command: &mut Command, wanted: impl Fn(&str) -> bool) -> Result<()> {
     let executable = env::current_exe().context("cannot find Inlay's own executable")?;
@@ -27,7 +33,7 @@ pub fn set_compilers(command: &mut Command, wanted: impl Fn(&str) -> bool) -> Re
     let prefix = folder.to_str().filter(is_plain).map_or(String::new(), |folder| format!("{folder}/"));
     let cxx = if folder.join(CXX).is_file() { CXX } else { "inlay c++" };
     for (variable, name) in [("CC", CC), ("CXX", cxx)] {
-        if wanted(variable) {
+        if wanted(variable) && !env::var(variable).is_ok_and(|words| runs_behind_launcher(&words)) {
             command.env(variable, format!("{prefix}{name}"));
         }
     }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use rustix::process::{Pid, Signal, kill_process};
-use signal_hook::consts::{SIGCHLD, SIGINT, SIGQUIT, SIGTERM};
+use signal_hook::consts::{SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use signal_hook::{flag, iterator::Signals};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitCode, ExitStatus, Output};
@@ -18,8 +18,8 @@ pub fn exec(command: &mut Command) -> Result<ExitCode> {
     Err(command.exec()).context(cannot_run(command))
 }
 
-/// Ctrl-C, which the terminal sends to the child too, and SIGTERM are for the child to act on, so that our temporary
-/// files get removed.
+/// Ctrl-C and a hang-up, which the terminal sends to the child too, and SIGTERM are for the child to act on, so that our
+/// temporary files get removed.
 struct Stops {
     /// Set for good by the first such signal.
     has_arrived: Arc<AtomicBool>,
@@ -35,7 +35,7 @@ static STOPS: LazyLock<Stops> = LazyLock::new(|| {
     let is_caught = |signal: &i32| ignored.unwrap_or(0) >> (signal - 1) & 1 == 0;
     let stops =
         Stops { has_arrived: Arc::default(), is_idle: Arc::default(), catches_termination: is_caught(&SIGTERM) };
-    for signal in [SIGINT, SIGQUIT, SIGTERM].into_iter().filter(is_caught) {
+    for signal in [SIGHUP, SIGINT, SIGQUIT, SIGTERM].into_iter().filter(is_caught) {
         flag::register(signal, stops.has_arrived.clone()).expect("these signals can be caught");
     }
     if stops.catches_termination {
@@ -90,6 +90,9 @@ pub fn exit_code(status: ExitStatus) -> ExitCode {
 /// A private folder that goes away with its owner.
 pub fn scratch() -> Result<tempfile::TempDir> {
     use std::os::unix::fs::PermissionsExt;
+    // Paths in it travel as JSON.
+    let place = std::env::temp_dir();
+    anyhow::ensure!(place.to_str().is_some(), "TMPDIR is {}, which is not UTF-8", place.display());
     tempfile::Builder::new()
         .prefix("inlay-")
         .permissions(std::fs::Permissions::from_mode(0o700))

@@ -9,7 +9,7 @@ mod products;
 use crate::build::Build;
 use crate::config::Config;
 use crate::journal::{self, Event, Link};
-use crate::skip::OFF_VARIABLE;
+use crate::skip::{self, OFF_VARIABLE};
 use crate::{build_system, process};
 use anyhow::{Context, Result, bail, ensure};
 use products::{Kind, Products};
@@ -103,7 +103,7 @@ impl Project {
         command.stdin(Stdio::null()).envs(self.make_overrides.iter().map(|flags| ("MAKEFLAGS", flags)));
         match self.is_plain {
             // A value that cargo has not seen before makes it build everything.
-            true => command.env(OFF_VARIABLE, self.scratch.path()),
+            true => skip::bypass_compiler_caches(command.env(OFF_VARIABLE, self.scratch.path())),
             false => command.env_remove(OFF_VARIABLE),
         };
         Ok(command)

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use std::fmt;
+use std::process::Command;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Skip {
@@ -27,6 +28,11 @@ pub enum Skip {
 
 /// Set to anything, it makes every wrapper run the plain compiler.
 pub const OFF_VARIABLE: &str = "INLAY_OFF";
+
+/// A compiler cache does not see [`OFF_VARIABLE`], and would mix the objects of builds with and without it.
+pub fn bypass_compiler_caches(command: &mut Command) -> &mut Command {
+    command.env("CCACHE_DISABLE", "1").env("SCCACHE_C_CUSTOM_CACHE_BUSTER", OFF_VARIABLE)
+}
 
 impl Skip {
     pub fn if_turned_off() -> Option<Self> {

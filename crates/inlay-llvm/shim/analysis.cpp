@@ -11,6 +11,7 @@
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
@@ -36,6 +37,7 @@ BasicBlock *inlay_loop_latch(Loop *loop) { return loop->getLoopLatch(); }
 Loop *inlay_loop_parent(Loop *loop) { return loop->getParentLoop(); }
 bool inlay_loop_is_innermost(Loop *loop) { return loop->isInnermost(); }
 bool inlay_loop_contains(Loop *loop, BasicBlock *block) { return loop->contains(block); }
+bool inlay_loop_asks_for_vectors(Loop *loop) { return hasVectorizeTransformation(loop) & TM_Enable; }
 DILocation *inlay_loop_location(Loop *loop) { return loop->getStartLoc().get(); }
 
 double inlay_block_frequency(Host *host, BasicBlock *block) {

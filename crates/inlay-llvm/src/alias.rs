@@ -3,6 +3,7 @@
 use crate::id::Borrowed;
 use crate::{Call, Function, Id, Inst, Module, Value, ffi};
 use llvm_sys::{core::LLVMGetGlobalParent, prelude::*};
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
@@ -48,12 +49,22 @@ impl std::ops::BitOr for Access {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TypeTag(pub(crate) LLVMMetadataRef);
 
+thread_local! {
+    /// Set while a question of Inlay's own is on its way through LLVM to the oracle.
+    pub(crate) static IS_OWN_QUESTION: Cell<bool> = const { Cell::new(false) };
+}
+
 /// A location that LLVM asks about.
 pub struct AliasQuery<'m>(ffi::Opaque, Function<'m>);
 
 impl<'m> AliasQuery<'m> {
     pub fn pointer(&self) -> Option<Value<'m>> {
         ffi::non_null(llvm!(ffi::inlay_query_pointer(self.0))).map(Value::new)
+    }
+
+    /// Whether the answer may let a store move ahead of the call. Inlay's own passes only put stores off.
+    pub fn may_hoist_store(&self) -> bool {
+        !IS_OWN_QUESTION.get()
     }
 
     /// At most this many bytes, from the pointer on.

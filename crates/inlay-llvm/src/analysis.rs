@@ -1,5 +1,6 @@
 //! LLVM's analyses of one function. Each is computed on first use and kept until the next edit.
 
+use crate::alias::IS_OWN_QUESTION;
 use crate::ffi::{self, Opaque, non_null};
 use crate::{Access, Block, Call, Function, Inst, Location, Module, Value};
 use std::marker::PhantomData;
@@ -71,10 +72,14 @@ impl<'m> Analysis<'m> {
     }
 
     /// What `inst` may do to the memory that a load or store touches, in the same iteration of a loop or in another.
-    /// Alias scopes hold only within one run of the code that declares them, so this ignores them.
+    /// Alias scopes hold only within one run of the code that declares them, so this ignores them. The answer is no
+    /// licence to move a store ahead of `inst`: the store may give a new type to what `inst` reads.
     pub fn access_to(self, inst: Inst<'m>, access: Inst<'m>) -> Access {
         assert!(access.access().is_some());
-        Access::from_bits(llvm!(ffi::inlay_mod_ref(self.host(), inst.raw(), access.raw(), true, true)))
+        IS_OWN_QUESTION.set(true);
+        let bits = llvm!(ffi::inlay_mod_ref(self.host(), inst.raw(), access.raw(), true, true));
+        IS_OWN_QUESTION.set(false);
+        Access::from_bits(bits)
     }
 
     /// Whether `inst` may write where `store` does, whatever their types. A store may give memory a new type.
@@ -120,6 +125,11 @@ impl<'m> Loop<'m> {
 
     pub fn is_innermost(self) -> bool {
         llvm!(ffi::inlay_loop_is_innermost(self.0))
+    }
+
+    /// By a pragma in the source.
+    pub fn asks_for_vectors(self) -> bool {
+        llvm!(ffi::inlay_loop_asks_for_vectors(self.0))
     }
 
     pub fn contains(self, block: Block<'m>) -> bool {

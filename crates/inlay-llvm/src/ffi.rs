@@ -80,6 +80,7 @@ unsafe extern "C" {
     pub fn inlay_loop_latch(of: Opaque) -> BlockRef;
     pub fn inlay_loop_parent(of: Opaque) -> Opaque;
     pub fn inlay_loop_is_innermost(of: Opaque) -> bool;
+    pub fn inlay_loop_asks_for_vectors(of: Opaque) -> bool;
     pub fn inlay_loop_contains(of: Opaque, block: BlockRef) -> bool;
     pub fn inlay_loop_location(of: Opaque) -> LLVMMetadataRef;
     pub fn inlay_block_frequency(host: Host, block: BlockRef) -> f64;

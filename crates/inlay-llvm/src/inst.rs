@@ -124,6 +124,10 @@ impl<'m> Inst<'m> {
         llvm!(ffi::inlay_is_atomic(self.raw()))
     }
 
+    pub fn is_disjoint_or(self) -> bool {
+        self.opcode() == Opcode::Or && llvm!(LLVMGetIsDisjoint(self.raw())) != 0
+    }
+
     pub fn is_volatile(self) -> bool {
         llvm!(ffi::inlay_is_volatile(self.raw()))
     }

@@ -15,6 +15,7 @@ mod site;
 mod survey;
 
 pub use context::PART_FLAG;
+pub use passes::attributes::absent_functions;
 pub use pipeline::{finish, optimize};
 pub use recount::recount;
 pub use survey::survey;

@@ -58,7 +58,7 @@ pub fn location_of_loop(of: Loop) -> Option<Location> {
 }
 
 /// Innermost first.
-fn frames(location: Option<Location>) -> Vec<Position> {
+pub fn frames(location: Option<Location>) -> Vec<Position> {
     successors(location, |location| location.inlined_at()).map(Location::position).collect()
 }
 

@@ -74,6 +74,7 @@ fn optimize(module: &mut Module, stage: Stage, request: &Request) -> Result<(), 
     // rustc's bitcode has this flag already when there is a profile, and lld aborts as it adds its own.
     module.remove_flag("CG Profile");
     assembly::keep_named_symbols(module);
+    let absent_functions = inlay_opt::absent_functions(module, &request.settings);
 
     probes::lighten(module);
     let proofs = match stage {
@@ -96,7 +97,7 @@ fn optimize(module: &mut Module, stage: Stage, request: &Request) -> Result<(), 
     probes::answer(module);
 
     findings::keep(module, &report, request);
-    reply(request, &Reply::Finished(report.count_rewrites()))
+    reply(request, &Reply::Finished { rewrites: report.count_rewrites(), absent_functions })
 }
 
 fn read_request() -> Result<Request, String> {

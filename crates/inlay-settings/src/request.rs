@@ -51,6 +51,10 @@ pub struct Backend {
 pub enum Reply {
     /// If no `Finished` answers this, the optimizer failed.
     Started,
-    /// How many rewrites each pass made.
-    Finished(BTreeMap<Pass, u32>),
+    Finished {
+        /// How many each pass made.
+        rewrites: BTreeMap<Pass, u32>,
+        /// Those that have settings, and that the module lacks.
+        absent_functions: Vec<String>,
+    },
 }

@@ -8,11 +8,11 @@ use anyhow::{Result, bail, ensure};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// Without `--disable-asm`, most of the time would go to code that no compiler sees.
+/// Without `--disable-asm`, most of the time would go to code that no compiler sees. The baseline's link needs its `-O3`.
 const BUILD: &str = r#"
     "$SOURCE/configure" --cc="$CC" --cxx="$CXX" --ar="${AR:-ar}" --nm="${NM:-nm} -g" --ranlib="${RANLIB:-ranlib}" \
         --extra-cflags="$FLAGS" --disable-asm --disable-autodetect --disable-doc --disable-debug --disable-network \
-        --disable-stripping --disable-ffprobe
+        --disable-stripping --disable-ffprobe --extra-ldflags=-O3
     make -j"$(nproc)" ffmpeg_g
     find . -name '*.[oa]' -delete"#;
 
@@ -28,11 +28,13 @@ pub fn run(inlay: &Toolchain, cache: &Path) -> Result<()> {
         ("baseline", &Toolchain::Stock, ""),
         ("control", &Toolchain::Stock, ""),
         ("no inlining", &Toolchain::Stock, "-fno-inline"),
-        ("inlay", inlay, ""),
         ("inlay, ThinLTO", inlay, "-flto=thin"),
+        ("inlay", inlay, ""),
     ];
-    let builds = variants.iter().map(|(_, toolchain, flags)| build(&source.dir, toolchain, flags, cache));
-    let builds = builds.collect::<Result<Vec<_>>>()?;
+    // Inlay's builds are the ones that may fail, so they go first.
+    let builds = variants.iter().rev().map(|(_, toolchain, flags)| build(&source.dir, toolchain, flags, cache));
+    let mut builds = builds.collect::<Result<Vec<_>>>()?;
+    builds.reverse();
     let (mut expected, mut least) = (None, vec![f64::MAX; builds.len()]);
     for (index, (program, ..)) in (0..ROUNDS).flat_map(|_| builds.iter().enumerate()) {
         let (frames, seconds) = transcode(program)?;

@@ -14,7 +14,7 @@ use args::{Goal, Invocation};
 use inlay_settings::request::THIN_VARIABLE;
 use std::ffi::OsString;
 use std::path::PathBuf;
-use std::process::{Command, ExitCode};
+use std::process::{Command, ExitCode, ExitStatus};
 
 #[derive(Clone, Copy)]
 pub enum Language {
@@ -64,6 +64,14 @@ impl Driver {
                     .with_context(|| format!("cannot finish {}", object.display()))?;
             }
         }
+        self.end(status)
+    }
+
+    /// Another version of clang fails on the plugin, with a message that does not say why.
+    fn end(&self, status: ExitStatus) -> Result<ExitCode> {
+        if status.code().is_some_and(|code| code != 0) {
+            Toolchain::find()?.check_version("clang")?;
+        }
         Ok(process::exit_code(status))
     }
 
@@ -95,7 +103,7 @@ impl Driver {
         };
         let (status, link) = job.supervise(&mut self.extended(ours))?;
         link.into_iter().for_each(|link| self.report(link));
-        Ok(process::exit_code(status))
+        self.end(status)
     }
 
     /// ThinLTO's compile pipeline leaves loops scalar. The plugin then marks the module for full LTO, unless `-flto=thin` is the user's.

@@ -41,6 +41,16 @@ pub fn run(Args { test, build, settings }: Args) -> Result<ExitCode> {
     }
     eprintln!("inlay: the project is now built that way; to keep it so, put this at the top of inlay.toml:");
     print!("{}", lines(&search.base, &switches));
+    // TOML refuses a key or a table that comes twice.
+    for function in BTreeSet::from_iter(switches.iter().map(|switch| &switch.function)) {
+        match function {
+            Some(name) if search.base.functions.contains_key(name) => {
+                eprintln!("inlay: `{name}` has settings already, so give its `disable` that list there instead");
+            }
+            None if !search.base.disable.is_empty() => eprintln!("inlay: that line replaces your `disable`"),
+            _ => {}
+        }
+    }
     Ok(ExitCode::SUCCESS)
 }
 

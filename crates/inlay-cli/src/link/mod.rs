@@ -7,6 +7,7 @@
 
 mod allocator;
 mod bolt;
+mod failure;
 mod inputs;
 mod job;
 mod object;
@@ -27,10 +28,8 @@ use crate::{cache, process};
 use anyhow::{Context, Result, bail, ensure};
 use inlay_settings::Pass;
 use inlay_settings::request::{self, Reply, Request};
-use signal_hook::consts::{SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP};
 use std::ffi::OsString;
 use std::io::{self, Write};
-use std::os::unix::process::ExitStatusExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Output};
 
@@ -78,6 +77,12 @@ enum Attempt {
     GaveUp(Skip),
 }
 
+impl Attempt {
+    fn refused(link: &Output) -> Self {
+        Self::GaveUp(Skip::LinkFailed(failure::first_error(link)))
+    }
+}
+
 struct Linker {
     toolchain: Toolchain,
     job: Job,
@@ -102,30 +107,28 @@ impl Linker {
         if !self.inputs.has_bare_bitcode && !self.job.user_asked_for_lto {
             let mut trial = self.lld(self.native_args())?;
             let trial = process::capture(trial.arg("--strip-debug").arg("-o").arg(self.scratch.join("native")))?;
+            failure::blame_machine(&trial, &[&self.scratch])?;
             if !trial.status.success() {
-                return Ok(Attempt::GaveUp(first_error(&trial)));
+                return Ok(Attempt::refused(&trial));
             }
         }
 
         let reply_file = self.scratch.join("replies");
         let profile = self.read_profile()?;
         let (command, link) = self.link_bitcode(&reply_file, profile.as_ref())?;
+        let folder = self.output().parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
+        failure::blame_machine(&link, &[folder, &self.scratch])?;
         let replies = std::fs::read_to_string(&reply_file).unwrap_or_default();
         let replies: Vec<Reply> = replies.lines().flat_map(serde_json::from_str).collect();
         let is_unfinished = replies.iter().filter(|reply| **reply == Reply::Started).count() * 2 > replies.len();
-        let crashed =
-            link.status.signal().is_some_and(|it| [SIGABRT, SIGBUS, SIGFPE, SIGILL, SIGSEGV, SIGTRAP].contains(&it));
         let is_refused = link.status.code().is_some_and(|code| code != 0) && !is_unfinished;
         // A distributor that does not work must not pass for a program that does not link.
         if is_refused && !thin::is_distributed(&self.args) {
-            return Ok(Attempt::GaveUp(first_error(&link)));
+            return Ok(Attempt::refused(&link));
         }
         io::stdout().write_all(&link.stdout)?;
         io::stderr().write_all(&link.stderr)?;
         ensure!(!is_refused, "the distributed link of {} failed", self.output().display());
-        if link.status.signal().is_some() && !crashed {
-            bail!("the linker was stopped ({})", link.status);
-        }
         if !link.status.success() {
             return self.fail_with_reproducer(command);
         }
@@ -136,13 +139,15 @@ impl Linker {
     fn outcome(&self, mut replies: Vec<Reply>, about_profile: Option<String>) -> Result<Optimized, Skip> {
         // Bitcode from plain clang can be for ThinLTO too.
         let is_thin = self.inputs.has_thin_bitcode || replies.len() > 2;
-        let rewrites = match replies.pop() {
+        let (rewrites, absent_functions) = match replies.pop() {
             // Modules from the cache or from other machines do not reply, but their findings are in the output.
-            _ if is_thin => inlay_inspect::read_report(self.output()).unwrap_or_default().count_rewrites(),
-            Some(Reply::Finished(rewrites)) => rewrites,
+            _ if is_thin => {
+                (inlay_inspect::read_report(self.output()).unwrap_or_default().count_rewrites(), Vec::new())
+            }
+            Some(Reply::Finished { rewrites, absent_functions }) => (rewrites, absent_functions),
             _ => return Err(self.why_no_bitcode()),
         };
-        Ok(Optimized { rewrites, is_thin, about_profile, left_out: self.inputs.left_out.clone() })
+        Ok(Optimized { rewrites, absent_functions, is_thin, about_profile, left_out: self.inputs.left_out.clone() })
     }
 
     fn link_bitcode(&self, reply: &Path, profile: Option<&Profile>) -> Result<(Command, Output)> {
@@ -151,6 +156,19 @@ impl Linker {
             let mut command = self.with_plugin(args, &unpacked.plugin(), reply, profile)?;
             process::capture(&mut command).map(|link| (command, link))
         };
+        if let Some(folder) = thin::cache(&self.args, &unpacked).filter(|_| self.inputs.has_thin_bitcode) {
+            let (command, link) = run(&[self.args.clone(), thin::cache_options(&self.args, &folder)].concat())?;
+            if link.status.success() || failure::was_stopped(&link) {
+                return Ok((command, link));
+            }
+            // The cache may be damaged, or its disk full. If so, the link works without it.
+            let _ = std::fs::remove_file(reply);
+            return run(&self.args).inspect(|(_, link)| {
+                if link.status.success() {
+                    let _ = std::fs::remove_dir_all(&folder);
+                }
+            });
+        }
         if !self.job.settings.disable.contains(&Pass::Library)
             && !self.inputs.has_thin_bitcode
             && let Some(args) = templates::add(&self.args, &self.toolchain, &unpacked, &self.scratch)
@@ -268,10 +286,4 @@ impl Linker {
 
 fn is_any(arg: &OsString, flags: &[&str]) -> bool {
     flags.iter().any(|flag| arg == flag)
-}
-
-fn first_error(link: &Output) -> Skip {
-    let text = String::from_utf8_lossy(&link.stderr);
-    let error = text.lines().find_map(|line| line.split_once("error: ")).map(|(_, error)| error);
-    Skip::LinkFailed(error.or(text.lines().next()).unwrap_or("lld failed").to_owned())
 }

@@ -8,6 +8,7 @@ use anyhow::Result;
 use inlay_settings::request::Request;
 use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
 use xxhash_rust::xxh3::xxh3_128;
 
 const CACHE_POLICY: &str = "--thinlto-cache-policy=cache_size_bytes=4g:prune_after=168h";
@@ -32,22 +33,26 @@ pub fn names_remote_compiler(arg: &OsStr) -> bool {
     ending.is_some_and(|ending| ending.starts_with(b"=") || ending.starts_with(b"-prepend-arg="))
 }
 
+/// Inlay's own cache, unless the link names another or can use none.
+pub fn cache(args: &[OsString], unpacked: &cache::Unpacked) -> Option<PathBuf> {
+    // A cached object would come without its file of split debug information.
+    let splits_debug_info = args.iter().any(|arg| arg.to_string_lossy().contains("plugin-opt=dwo_dir="));
+    // LLVM takes a `%` in the path for a random digit.
+    let is_usable = !splits_debug_info && !unpacked.folder.as_os_str().as_bytes().contains(&b'%');
+    (is_usable && !has(args, "thinlto-cache-dir")).then(|| unpacked.thin_objects())?
+}
+
+pub fn cache_options(args: &[OsString], folder: &Path) -> Vec<OsString> {
+    let policy = (!has(args, "thinlto-cache-policy")).then(|| CACHE_POLICY.into());
+    [joined("--thinlto-cache-dir=", folder)].into_iter().chain(policy).collect()
+}
+
 /// The options to add to `args`, which are all the linker's others.
 pub fn options(args: &[OsString], request: &Request) -> Result<Vec<OsString>> {
     let request = serde_json::to_string(&Request { reply: None, ..request.clone() })?;
     // lld's cache knows nothing of plugins, but its keys cover LLVM's options. This one only filters debug output.
     let key = format!("-mllvm=-filter-print-funcs=inlay-{}-{:x}", cache::PLUGIN_HASH, xxh3_128(request.as_bytes()));
     let mut options = vec![key.into()];
-
-    // A cached object would come without its file of split debug information.
-    let splits_debug_info = args.iter().any(|arg| arg.to_string_lossy().contains("plugin-opt=dwo_dir="));
-    if !has(args, "thinlto-cache-dir")
-        && !splits_debug_info
-        && let Some(folder) = cache::unpack()?.thin_objects()
-    {
-        options.push(joined("--thinlto-cache-dir=", folder));
-        options.extend((!has(args, "thinlto-cache-policy")).then(|| CACHE_POLICY.into()));
-    }
 
     if is_distributed(args) {
         options.push(joined(&format!("{REMOTE_COMPILER}="), std::env::current_exe()?.with_file_name("inlay")));

@@ -58,7 +58,7 @@ pub fn diagnose_build(events: &[Event], command: &[OsString]) -> String {
             other_compiler(&folders, command).unwrap_or_else(|| {
                 nothing(
                     format!("the objects were up to date, and {skip}"),
-                    "clean the build, as with `make clean`, and run it again",
+                    "clean the build, as with `make clean`, and run it again; with ccache, set CCACHE_RECACHE=1 for that run",
                 )
             })
         }

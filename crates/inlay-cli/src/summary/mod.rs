@@ -5,6 +5,8 @@ mod diagnose;
 pub use diagnose::{diagnose_build, diagnose_cargo};
 
 use crate::journal::{Event, Link, Optimized};
+use inlay_report::printable;
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::ExitStatus;
 
@@ -31,6 +33,10 @@ pub fn print(events: &[Event], status: ExitStatus, diagnose: impl FnOnce() -> St
     if let Some(rest) = links.get(MAX_LINES..).filter(|rest| !rest.is_empty()) {
         let optimized = rest.iter().filter(|link| link.result.is_ok()).count();
         eprintln!("inlay: and {}, of which {optimized} optimized", count(rest.len(), "more link"));
+    }
+    let absent = links.iter().flat_map(|link| &link.result).map(|it| BTreeSet::from_iter(&it.absent_functions));
+    for name in absent.reduce(|all, next| &all & &next).unwrap_or_default() {
+        eprintln!("inlay: warning: the settings name the function `{}`, which no link had", printable(name));
     }
     eprintln!("inlay: `inlay explain BINARY` shows what was done and what was left");
 }

@@ -35,6 +35,15 @@ fn the_line_that_it_prints_turns_off_the_one_rewrite() {
 }
 
 #[test]
+fn settings_that_are_there_already_are_kept_and_pointed_out() {
+    let shell = project();
+    shell.write("inlay.toml", "[functions.second]\ndisable = ['split']\n");
+    let run =
+        shell.ok("inlay bisect --test '! inlay explain app --kind=done --function=second | grep -q guarded' -- make");
+    run.says("disable = [\"split\",\"guard\"]").says("`second` has settings already");
+}
+
+#[test]
 fn a_failure_that_no_rewrite_causes_is_not_blamed_on_one() {
     let shell = project();
     shell

@@ -47,8 +47,10 @@ fn doctor_passes_a_whole_toolchain() {
 fn a_missing_or_mismatched_llvm() {
     let shell = Shell::new();
     shell.fails("INLAY_LLVM=old inlay cc -O2 main.c").says("INLAY_LLVM is old, which has no bin/clang-22");
-    shell.script("old/bin/clang-22", "echo clang version 17.0.6");
-    shell.fails("INLAY_LLVM=old inlay build -- true").says("is version 17.0.6, but Inlay needs LLVM 22");
+    shell.script("old/bin/clang-22", "[ $1 = --version ] && echo clang version 17.0.6");
+    for command in ["build -- true", "cc -O2 -c main.c"] {
+        shell.fails(&format!("INLAY_LLVM=old inlay {command}")).says("is version 17.0.6, but Inlay needs LLVM 22");
+    }
     let report = shell.fails("INLAY_LLVM=old inlay doctor");
     report.says("broken   clang ").says("cannot find ld.lld-22").says("to mend it: unset INLAY_LLVM");
 }

@@ -81,6 +81,16 @@ fn ccache_returns_objects_that_still_optimize() {
 }
 
 #[test]
+fn ccache_stays_in_front_and_keeps_no_object_of_a_plain_build() {
+    let shell = Shell::new();
+    let build = "rm -f *.o app; CC='ccache inlay-cc' inlay build -- make";
+    shell.write("Makefile", crate::shell::MAKEFILE).ok(&format!("export INLAY_OFF=1; {build}"));
+    assert!(!shell.is_optimized("app"));
+    shell.ok(&format!("{build}; {build}; ccache --print-stats")).says("direct_cache_hit\t2\n");
+    shell.expect_whole_program("app");
+}
+
+#[test]
 fn the_bodies_of_strings_never_cost_a_link_its_passes() {
     let shell = Shell::empty();
     let source = "#include <cstdio>\n#include <string>\nint main(int count, char **) { \

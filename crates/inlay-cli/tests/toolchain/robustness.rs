@@ -148,3 +148,35 @@ fn an_interrupted_link_leaves_nothing() {
     shell.fails(&link_that_dies(&shell, "TERM")).says("the linker was stopped");
     shell.prints("ls -A tmp; ls a.out* || true", "");
 }
+
+#[test]
+fn a_disk_that_fills_during_the_link_is_not_taken_for_a_bug() {
+    let shell = Shell::new();
+    shell.fails(&link_that_dies(&shell, "BUS")).says("No space left on device").never_says("bug in Inlay");
+    shell.prints("ls -A tmp; ls a.out* || true", "");
+}
+
+#[test]
+fn a_temporary_folder_that_is_not_utf8_is_named() {
+    let script = format!("export TMPDIR=$PWD/$(printf 'caf\\351'); mkdir $TMPDIR; {BUILD}");
+    Shell::new().fails(&script).says("TMPDIR is").says("not UTF-8");
+}
+
+#[test]
+fn entries_of_the_cache_are_private_whatever_the_umask() {
+    let shell = Shell::new();
+    let build = format!("umask 0; XDG_CACHE_HOME=$PWD/cache {BUILD} -flto=thin");
+    let open = "find cache/inlay -maxdepth 2 ! -type l ! -path '*/thinlto/*' -perm /022";
+    shell.prints(&format!("mkdir -m755 cache cache/inlay; {build}; {open}"), "");
+    // What another user could have changed is not loaded.
+    let spoil = "plugin=$(echo cache/inlay/*/*.so); chmod 666 $plugin; printf spoilt | dd of=$plugin conv=notrunc";
+    shell.prints(&format!("{spoil}; {build}; {open}"), "");
+    assert!(shell.is_optimized("a.out"));
+}
+
+#[test]
+fn a_hang_up_leaves_nothing() {
+    let shell = Shell::new();
+    shell.fails("mkdir tmp; TMPDIR=$PWD/tmp inlay build -- sh -c 'kill -HUP $PPID $$'");
+    shell.prints("ls -A tmp", "");
+}

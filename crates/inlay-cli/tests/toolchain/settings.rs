@@ -54,3 +54,15 @@ fn mistakes_are_named() {
     shell.fails("inlay cc -O2 -c main.c --inlay-grow=1").says("unknown field `grow`");
     shell.fails("INLAY_CONFIG=elsewhere.toml inlay cc -O2 -c main.c").says("elsewhere.toml: No such file");
 }
+
+#[test]
+fn a_function_that_no_link_has_is_named() {
+    let shell = Shell::new();
+    shell.write("inner.c", "static int inner(int x) { return 2 * x; }\nint twice(int x) { return inner(x); }\n");
+    shell.write(
+        "inlay.toml",
+        ["twice", "inner", "twise"].map(|it| format!("functions.{it}.disable = ['split']\n")).concat(),
+    );
+    let run = shell.ok("inlay build -- inlay-cc -O2 main.c inner.c");
+    run.says("the function `twise`, which no link had").never_says("`twice`").never_says("`inner`");
+}

@@ -64,6 +64,15 @@ fn each_backend_runs_the_passes_and_the_cache_keeps_their_findings() {
 }
 
 #[test]
+fn a_cache_that_does_not_work_costs_only_time() {
+    let shell = compiled();
+    shell.ok(&format!("{LINK} -o first; truncate -s 100 cache/inlay/thinlto/llvmcache-*; {LINK}; cmp a.out first"));
+    shell.ok(&format!("{LINK}; cmp a.out first"));
+    assert_eq!(cached_objects(&shell), 4);
+    shell.ok(&format!("{}; cmp a.out first", LINK.replace("/cache", "/100%")));
+}
+
+#[test]
 fn thin_objects_link_with_others_and_with_gcc() {
     let shell = compiled();
     shell.ok(&format!("inlay cc -O2 -c main.c user.c; {LINK}"));

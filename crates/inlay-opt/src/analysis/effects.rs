@@ -250,8 +250,9 @@ impl Effects {
         let is_stored = LazyCell::new(|| pointer.users().into_iter().filter_map(Value::as_inst).any(stores_here));
         let is_from_outside = LazyCell::new(|| comes_from_outside(pointer));
         for ((base, tag), &access) in &summary.places {
-            // A store may give memory a new type, so two stores keep their order whatever their types.
-            let may_meet = |tag| location.may_have_tag(tag) || (access.writes && *is_stored);
+            // A store may give memory a new type, so it passes no other store and no earlier load, whatever their types.
+            let may_meet =
+                |tag| location.may_have_tag(tag) || ((access.writes || location.may_hoist_store()) && *is_stored);
             if (found | access) == found || !tag.is_none_or(may_meet) {
                 continue;
             }

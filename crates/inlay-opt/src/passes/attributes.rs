@@ -1,8 +1,10 @@
 //! Gives functions the attributes that `inlay.toml` names for them, as if their source had them.
 
 use crate::context::Context;
+use crate::site;
 use inlay_llvm::{Call, Function, Module, Slot};
-use inlay_settings::FunctionAttribute;
+use inlay_report::Name;
+use inlay_settings::{FunctionAttribute, Settings};
 use rustc_hash::FxHashSet;
 
 pub fn run(module: &mut Module, cx: &Context) {
@@ -32,6 +34,32 @@ pub fn run(module: &mut Module, cx: &Context) {
         }
     });
     spare_indirect_calls(module);
+    allow_direct_calls(module);
+}
+
+/// Each compile has reported the source's calls of functions with the attribute `error` or `warning`. A call that a
+/// rewrite makes direct is no fault of the source.
+fn allow_direct_calls(module: &mut Module) {
+    for key in ["dontcall-error", "dontcall-warn"] {
+        let marked = module.functions().filter(|it| it.property(key).is_some() && it.is_address_taken());
+        let marked: Vec<_> = marked.map(Function::id).collect();
+        module.edit(|edit| edit.get(&marked).into_iter().for_each(|it| edit.remove_property(it, key)));
+    }
+}
+
+/// The names under `functions` that fit neither a function nor code that was inlined from one.
+pub fn absent_functions(module: &Module, settings: &Settings) -> Vec<String> {
+    let mut absent = Vec::from_iter(settings.functions.keys().cloned());
+    let defined = module.definitions().map(|function| function.name());
+    let frames = module.definitions().flat_map(Function::insts).flat_map(|inst| site::frames(inst.location()));
+    let mut seen = FxHashSet::default();
+    let mut symbols = defined.chain(frames.map(|frame| frame.function)).filter(|symbol| seen.insert(symbol.clone()));
+    while !absent.is_empty()
+        && let Some(name) = symbols.next().map(|symbol| Name::new(&symbol))
+    {
+        absent.retain(|query| !name.matches(query));
+    }
+    absent
 }
 
 /// LLVM obeys `alwaysinline` even if the callee needs a newer processor than its caller, and then cannot compile the

@@ -28,7 +28,7 @@ use crate::cost;
 use crate::rewrite::registers::{self, CellRequest, Request};
 use crate::site::{Site, span_of};
 use indexmap::IndexSet;
-use inlay_llvm::{Block, BlockId, FunctionId, Inst, InstId, Module};
+use inlay_llvm::{Block, BlockId, FunctionId, Inst, InstId, Module, Opcode};
 use inlay_report::{Reason, Rewrite};
 
 /// A larger loop has no registers to spare.
@@ -206,6 +206,9 @@ fn plan<'m>(cx: &Context, body: &Body<'m>, site: Site, common: &[Block<'m>], sur
     }
 
     let ids = |blocks: &[Block]| blocks.iter().map(|block| block.id()).collect();
+    let is_cell_load =
+        |it: Inst| it.opcode() == Opcode::Load && requests.iter().any(|cell| cell.accesses.contains(&it.id()));
+    let doubtful_readers = readers.iter().map(|&it| (!is_cell_load(it)).then(|| it.id())).collect();
     Plan {
         site,
         cells,
@@ -221,7 +224,7 @@ fn plan<'m>(cx: &Context, body: &Body<'m>, site: Site, common: &[Block<'m>], sur
             common: ids(common),
             cells: requests,
             writers: writers.into_iter().map(Inst::id).collect(),
-            readers: readers.into_iter().map(Inst::id).collect(),
+            readers: doubtful_readers,
         },
     }
 }

@@ -150,8 +150,8 @@ fn apply<'e>(edit: &Editor<'e>, plan: &Plan) {
             next
         } else {
             // The condition is monotonic in wrapping arithmetic, and a frozen overflow need not be.
-            let copies = known.values().filter_map(|it| it.as_inst()).filter(|it| it.block() == entrance.block);
-            copies.for_each(|copy| edit.drop_poison_flags(copy));
+            let copies: Vec<_> = entrance.block.insts().filter(|it| it.opcode() != Opcode::Phi).collect();
+            copies.into_iter().for_each(|copy| make_wrapping(edit, copy));
             builder.freeze(next)
         };
         let has_flipped = if plan.lasting { next } else { builder.not(next) };
@@ -163,4 +163,13 @@ fn apply<'e>(edit: &Editor<'e>, plan: &Plan) {
         edit.map_operands(user, |it| (it == condition).then(|| edit.boolean(plan.lasting)));
     }
     edit.merge_duplicates(&[&copy]);
+}
+
+/// Scalar evolution takes an `or` of disjoint bits for a sum, so the proof is about the sum.
+fn make_wrapping<'e>(edit: &Editor<'e>, inst: Inst<'e>) {
+    if inst.is_disjoint_or() && !inst.ty().is_boolean() {
+        edit.replace(inst, edit.before(inst).binary(Opcode::Add, inst.operand(0), inst.operand(1)));
+    } else {
+        edit.drop_poison_flags(inst);
+    }
 }

@@ -125,7 +125,8 @@ fn split_at_sites(module: &mut Module, cx: &mut Context, id: &FunctionId, head: 
         });
         module.remove_unreachable_blocks(&copy);
         super::tidy::folds(module, &copy);
-        if module.inline(&call) {
+        let fits = module.inline_obstacle(module.get(&call).as_call().expect("a call")).is_none();
+        if fits && module.inline(&call) {
             module.delete_function(&copy);
         }
         let rewrite = Rewrite::Split { kept: head.size, moved: head.moved };

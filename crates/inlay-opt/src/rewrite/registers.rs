@@ -22,7 +22,8 @@ pub struct Request {
     pub cells: Vec<CellRequest>,
     /// The stores that may hit a cell, and the accesses that may need its last store made. A store can be both.
     pub writers: Vec<InstId>,
-    pub readers: Vec<InstId>,
+    /// None for a load of a cell.
+    pub readers: Vec<Option<InstId>>,
 }
 
 impl Request {
@@ -32,10 +33,9 @@ impl Request {
         Self { blocks: ids(blocks), common: ids(common), cells: Vec::new(), writers: Vec::new(), readers: Vec::new() }
     }
 
-    /// The writers, and then the readers. None for a reader that is a load of a cell.
+    /// The writers, and then the readers.
     pub fn doubts(&self) -> impl Iterator<Item = Option<&InstId>> {
-        let is_access = |reader| self.cells.iter().any(|cell| cell.accesses.contains(reader));
-        self.writers.iter().map(Some).chain(self.readers.iter().map(move |it| (!is_access(it)).then_some(it)))
+        self.writers.iter().map(Some).chain(self.readers.iter().map(Option::as_ref))
     }
 
     pub fn awaits(&self) -> bool {
@@ -114,6 +114,7 @@ impl<'a, 'e> Copy<'a, 'e> {
             common.push(block);
         }
         let duplicate = edit.duplicate(&common);
+        edit.renew_scopes(&common.iter().map(|&block| duplicate.block(block)).collect::<Vec<_>>());
         Self { edit, original, common, duplicate, slots: Vec::new() }
     }
 

@@ -16,6 +16,9 @@ use inlay_report::Rewrite;
 /// x86-64 returns this many integers in registers.
 const RESULT_REGISTERS: usize = 3;
 
+/// Further ones would go through the x87 unit, which changes some bit patterns. In a union those may be an integer.
+const FLOAT_REGISTERS: usize = 2;
+
 const LARGEST_STRUCT: u64 = 128;
 
 /// A field's offset and type.
@@ -71,6 +74,10 @@ impl<'m> Plan<'m> {
         fields.sort_by_key(|&(offset, _)| offset);
         let end = |(offset, ty): Field<'m>| offset + module.size_of(ty).expect("a scalar") as i64;
         let are_apart = fields.windows(2).all(|pair| end(pair[0]) <= pair[1].0);
+        let in_registers = if module.pointer_size() == 8 { FLOAT_REGISTERS } else { 0 };
+        for (_, ty) in fields.iter_mut().filter(|(_, ty)| ty.is_float()).skip(in_registers) {
+            *ty = module.integer_type(8 * module.size_of(*ty)? as u32);
+        }
         let fits = !wanted.is_empty() && size <= LARGEST_STRUCT;
         (are_apart && fits).then_some(Self { fields, wanted: wanted.len(), size })
     }
