@@ -130,7 +130,10 @@ void inlay_position_builder(IRBuilder<> *builder, BasicBlock *block, Instruction
 }
 
 void inlay_unlink(Instruction *inst) {
+  BasicBlock *block = inst->getParent();
   inst->removeFromParent();
+  // The debug records of a terminator that was replaced must not end up behind the new one.
+  block->flushTerminatorDbgRecords();
   inst->dropAllReferences();
 }
 

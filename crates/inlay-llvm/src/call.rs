@@ -71,12 +71,6 @@ impl<'m> Call<'m> {
         !llvm!(LLVMGetCallSiteStringAttribute(self.raw(), slot, key.as_ptr().cast(), length)).is_null()
     }
 
-    /// Whether fast-math lets LLVM reorder this operation.
-    pub fn may_reassociate(self) -> bool {
-        llvm!(LLVMCanValueUseFastMathFlags(self.raw())) != 0
-            && llvm!(LLVMGetFastMathFlags(self.raw())) & llvm_sys::LLVMFastMathAllowReassoc != 0
-    }
-
     pub fn argument_has(self, index: usize, attribute: &str) -> bool {
         assert!(index < self.arguments().len());
         llvm!(ffi::inlay_call_argument_has(self.raw(), ffi::count(index), attribute.into()))

@@ -139,7 +139,11 @@ impl<'e> Editor<'e> {
         llvm!(LLVMCreateEnumAttribute(self.module.context(), attribute_kind(name), value))
     }
 
+    /// `noinline` takes the place of `alwaysinline`.
     pub fn add_attribute(&self, function: Function<'e>, name: &str) {
+        if name == "noinline" {
+            self.remove_attribute(function, Slot::Function, "alwaysinline");
+        }
         llvm!(LLVMAddAttributeAtIndex(function.raw(), Slot::Function.index(), self.attribute(name, 0)));
     }
 

@@ -124,6 +124,16 @@ impl<'m> Inst<'m> {
         llvm!(ffi::inlay_is_atomic(self.raw()))
     }
 
+    /// Whether fast-math lets LLVM reorder this operation.
+    pub fn may_reassociate(self) -> bool {
+        llvm!(LLVMCanValueUseFastMathFlags(self.raw())) != 0
+            && llvm!(LLVMGetFastMathFlags(self.raw())) & llvm_sys::LLVMFastMathAllowReassoc != 0
+    }
+
+    pub fn previous(self) -> Option<Self> {
+        ffi::non_null(llvm!(LLVMGetPreviousInstruction(self.raw()))).map(Self::new)
+    }
+
     pub fn is_disjoint_or(self) -> bool {
         self.opcode() == Opcode::Or && llvm!(LLVMGetIsDisjoint(self.raw())) != 0
     }

@@ -1,5 +1,5 @@
-// With these flags a multiply-add is another intrinsic, which LLVM folds as if it were fused.
-//@ flags: -frounding-math -ftrapping-math
+// With this flag a multiply-add is another intrinsic, which LLVM folds as if it were fused.
+//@ flags: -frounding-math
 #include "../test.h"
 
 KEPT double square_plus(double a, double c, unsigned *state)
@@ -14,7 +14,7 @@ int main(void)
 {
     unsigned state = hide(1);
     double result = 0;
-    for (int i = 0; i < hide(1000); i++)
+    for (int i = 0, count = hide(1000); i < count; i++)
         result = square_plus(0x1.00000004p0, -1, &state);
     printf("%a %u\n", result, state);
 }

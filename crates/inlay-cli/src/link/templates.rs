@@ -15,7 +15,9 @@ use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::Command;
 
-const SOURCE: &str = "#include <bits/c++config.h>
+/// Under its own name, `npos` would get a second address.
+const SOURCE: &str = "#define npos inlay_npos
+#include <bits/c++config.h>
 #undef _GLIBCXX_VISIBILITY
 #define _GLIBCXX_VISIBILITY(kind)
 #include <string>

@@ -112,3 +112,38 @@ fn lengths_of_32_bits_are_reused_too() {
     shell.ok("INLAY_VERIFY=1 inlay cc --target=i686-linux-gnu -O3 -fPIC -shared -nostdlib shout.c").is_quiet();
     shell.ok("inlay explain a.out >&2").says("done[reused]");
 }
+
+#[test]
+fn a_shared_library_still_binds_other_libraries_lazily() {
+    let shell = Shell::empty();
+    let unused = "double down(double x) { return __builtin_floor(x); } int *make() { return new int; }";
+    shell.write("plug.cpp", format!("{unused} extern \"C\" int answer() {{ return 42; }}"));
+    let host =
+        "void *plug = dlopen(\"./plug.so\", RTLD_LAZY); return plug ? ((int (*)(void))dlsym(plug, \"answer\"))() : 1;";
+    shell.write("host.c", format!("#include <dlfcn.h>\nint main(void) {{ {host} }}"));
+    shell.ok("inlay cc -O2 -fno-exceptions -shared -fPIC plug.cpp -o plug.so; clang-22 host.c").is_quiet();
+    assert_eq!(shell.run("./a.out").code, Some(42));
+}
+
+#[test]
+fn the_bodies_of_strings_bring_no_data_of_their_own() {
+    let shell = Shell::empty();
+    shell.write("other.cpp", "#include <string>\nconst void *theirs() { return &std::string::npos; }");
+    shell.write(
+        "main.cpp",
+        "#include <string>\nconst void *theirs();\nint main() { return theirs() != &std::string::npos; }",
+    );
+    shell.ok("clang++-22 -shared -fPIC other.cpp -o other.so; inlay c++ -O2 main.cpp ./other.so; ./a.out").is_quiet();
+}
+
+#[test]
+fn code_at_a_fixed_address_guesses_no_target_in_a_library() {
+    let shell = Shell::empty();
+    shell.write("twice.c", format!("__attribute__((visibility(\"protected\"))) {}", crate::shell::TWICE));
+    let table = "int twice(int); int next(int x) { return x + 1; } int (*volatile table[])(int) = {twice, next};";
+    let calls = "int x = 0; for (int i = 0; i < 1000 * n; i++) x = table[i & 1](x) & 0xffff; return x != 0xffff;";
+    shell.write("main.c", format!("{table} int main(int n, char **v) {{ {calls} }}"));
+    shell
+        .ok("clang-22 -shared -fPIC twice.c -o twice.so; inlay cc -O2 -fno-pic -no-pie main.c ./twice.so; ./a.out")
+        .is_quiet();
+}

@@ -2,9 +2,9 @@
 
 use super::effects;
 use super::loops::Body;
-use super::reach::Reach;
+use super::reach::{self, Reach};
 use crate::site::span_of;
-use inlay_llvm::{Access, Block, Inst, Opcode, Slot, Type, Value};
+use inlay_llvm::{Access, Block, Inst, Opcode, Type, Value};
 use inlay_report::Reason;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -22,6 +22,9 @@ const LEAST_SHARE_TO_AWAIT: f64 = 0.5;
 
 /// How far ahead in the same object an access may be, to show that a cell exists.
 const FARTHEST_WITNESS: i64 = 4096;
+
+/// How many blocks may lie between a reference and the loop that trusts it.
+const FARTHEST_SOURCE: usize = 300;
 
 pub struct Cell<'m> {
     /// Invariant, or a load of an earlier cell that the loop only reads.
@@ -82,8 +85,6 @@ pub enum Length<'m> {
 pub struct Survey<'a, 'm> {
     body: &'a Body<'m>,
     common: Vec<Inst<'m>>,
-    /// The loop is entered again after each rare path, which may have freed anything.
-    is_reentered: bool,
     /// From each load of a cell that is only read to the first such load.
     steady: FxHashMap<Value<'m>, Value<'m>>,
     pub cells: Vec<Cell<'m>>,
@@ -93,14 +94,13 @@ pub struct Survey<'a, 'm> {
 impl<'a, 'm> Survey<'a, 'm> {
     /// Leaves out the cells with a load among `unwanted`.
     pub fn new(body: &'a Body<'m>, common: &[Block<'m>], unwanted: &[Inst<'m>]) -> Self {
-        let is_reentered = common.len() < body.blocks.len();
         let common = common
             .iter()
             .flat_map(|block| block.insts())
             .filter(|it| it.may_read() || it.may_write() || !it.always_continues())
             .collect();
         let (steady, cells, refused) = Default::default();
-        let mut survey = Self { body, common, is_reentered, steady, cells, refused };
+        let mut survey = Self { body, common, steady, cells, refused };
         let mut seen = FxHashSet::default();
         for load in survey.common.clone() {
             let is_load = load.opcode() == Opcode::Load && load.plain_access().is_some() && load.ty().is_scalar();
@@ -251,12 +251,33 @@ impl<'a, 'm> Survey<'a, 'm> {
     fn is_always_there(&self, cell: &Cell<'m>) -> bool {
         let analysis = self.body.analysis;
         let cannot_be_freed = cell.base.as_global().is_some()
-            || cell.base.as_inst().is_some_and(|inst| inst.static_alloca_size().is_some())
-            || cell.base.as_argument().is_some_and(|index| analysis.function.has_at(Slot::Parameter(index), "noalias"));
-        (cannot_be_freed || !self.is_reentered)
-            && !self.body.of.defines(cell.base)
+            || cell.base.as_inst().is_some_and(|inst| inst.static_alloca_size().is_some());
+        !self.body.of.defines(cell.base)
             && (0..i64::from(i32::MAX)).contains(&cell.offset)
             && analysis.is_dereferenceable(cell.base, (cell.offset + cell.size) as u64, self.body.header().start())
+            && (cannot_be_freed || !self.may_be_freed(cell))
+    }
+
+    /// LLVM takes a reference for valid throughout the function, though that holds only where it is made.
+    fn may_be_freed(&self, cell: &Cell<'m>) -> bool {
+        let may_free = |inst: Inst<'m>| {
+            reach::may_remap(inst)
+                && (effects::synchronizes(inst) || self.body.analysis.access_to(inst, cell.accesses[0]).writes)
+        };
+        let (mut pending, mut seen) = (self.body.header().predecessors(), FxHashSet::default());
+        while let Some(block) = pending.pop() {
+            if !seen.insert(block) {
+                continue;
+            }
+            let since_made = || std::iter::successors(Some(block.terminator()), |inst| inst.previous());
+            if seen.len() > FARTHEST_SOURCE || since_made().take_while(|it| it.value() != cell.base).any(may_free) {
+                return true;
+            }
+            if cell.base.as_inst().is_none_or(|made| made.block() != block) {
+                pending.extend(block.predecessors());
+            }
+        }
+        false
     }
 
     /// Whether this is an access to the cell, or to a later part of the same object.

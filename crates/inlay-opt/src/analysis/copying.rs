@@ -27,7 +27,11 @@ pub fn may_clone(function: Function) -> bool {
             || name.starts_with("eh.") && name != "eh.typeid.for"
             || matches!(name, "frameaddress" | "localescape")
     };
-    function.blocks().all(may_copy_block) && !function.calls().filter_map(|call| call.intrinsic()).any(sees_frame)
+    // Under another name, LLVM would turn the body of one of these into a call of the function itself.
+    const IDIOMS: [&str; 6] = ["memset", "memcpy", "memmove", "strlen", "wcslen", "calloc"];
+    !IDIOMS.contains(&function.name().as_str())
+        && function.blocks().all(may_copy_block)
+        && !function.calls().filter_map(|call| call.intrinsic()).any(sees_frame)
 }
 
 /// Whether the function can hand its own arguments on in a tail call.
@@ -43,6 +47,10 @@ pub fn may_forward(function: Function) -> bool {
 /// Whether such a tail call becomes a jump.
 pub fn may_jump_on(function: Function) -> bool {
     function.parameters().filter(|it| !it.ty().is_float()).count() <= crate::cost::ARGUMENT_REGISTERS
+        && function
+            .parameters()
+            .enumerate()
+            .all(|(index, it)| it.ty().is_scalar() && !function.has_at(Slot::Parameter(index), "sret"))
         && function.property("disable-tail-calls").is_none_or(|value| value != "true")
 }
 

@@ -64,8 +64,9 @@ fn find(module: &Module, cx: &Context) -> Vec<(InstId, Vec<FunctionId>, Site)> {
             // A weak declaration may be null, and a target that never returns is no common one.
             targets
                 .retain(|&it| call.could_call(it) && !it.is_interposable() && !it.has("noreturn") && !it.has("cold"));
-            // A library need not export the methods in its classes' tables.
-            targets.retain(|it| it.has_body() || !is_in_class_table(it.value()));
+            // A library need not export the methods in its classes' tables, nor let code that is not position-independent
+            // take the address of a function.
+            targets.retain(|it| it.has_body() || !(is_in_class_table(it.value()) || it.is_dso_local()));
             let least = if cx.hotness.is_measured() { site.count * UNKNOWN } else { f64::MIN_POSITIVE };
             targets.retain(|&target| cx.hotness.entries(target) >= least || !target.has_body());
             targets.sort_by(|&a, &b| cx.hotness.entries(b).total_cmp(&cx.hotness.entries(a)));

@@ -72,34 +72,24 @@ pub fn run(module: &mut Module, cx: &mut Context) {
     }
 }
 
-/// Calls of these go through the global offset table, and spare the jump in the linkage table. They are always there,
-/// so binding them at start-up cannot fail.
+/// Calls of these go through the global offset table, and spare the jump in the linkage table. That binds them at
+/// start-up. Only the link of an executable proves that this works for more than the C library's functions.
 fn bind_at_start(module: &mut Module) {
-    const NAMES: [&str; 18] = [
-        "malloc",
-        "calloc",
-        "realloc",
-        "free",
-        "memcmp",
-        "bcmp",
-        "memchr",
-        "strlen",
-        "strcmp",
-        "strncmp",
-        "strchr",
-        "_Znwm",
-        "_Znam",
-        "_ZdlPv",
-        "_ZdaPv",
-        "_ZdlPvm",
-        "_ZdaPvm",
-        "__dynamic_cast",
-    ];
-    if module.target_triple().starts_with("x86_64") {
-        let declared = NAMES.iter().filter_map(|name| module.function(name)).filter(|it| !it.has_body());
-        let declared: Vec<_> = declared.map(|function| function.id()).collect();
-        module.edit(|edit| edit.get(&declared).into_iter().for_each(|it| edit.add_attribute(it, "nonlazybind")));
-        // For the calls that the code generator makes itself, such as `memcpy`.
+    const OF_C: [&str; 11] =
+        ["malloc", "calloc", "realloc", "free", "memcmp", "bcmp", "memchr", "strlen", "strcmp", "strncmp", "strchr"];
+    const OF_CXX: [&str; 7] = ["_Znwm", "_Znam", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm", "__dynamic_cast"];
+    if !module.target_triple().starts_with("x86_64") {
+        return;
+    }
+    let is_executable = module.has_flag("PIE Level")
+        || !module.has_flag("PIC Level")
+        || module.function("main").is_some_and(|main| main.has_body() && main.is_dso_local());
+    let names = OF_C.iter().chain(OF_CXX.iter().filter(|_| is_executable));
+    let declared = names.filter_map(|name| module.function(name)).filter(|it| !it.has_body());
+    let declared: Vec<_> = declared.map(|function| function.id()).collect();
+    module.edit(|edit| edit.get(&declared).into_iter().for_each(|it| edit.add_attribute(it, "nonlazybind")));
+    if is_executable {
+        // For the calls that the code generator makes itself, such as `memcpy` and `floor`.
         module.set_flag("RtLibUseGOT", 1);
     }
 }

@@ -13,7 +13,7 @@ use crate::analysis::loops::Body;
 use crate::context::{Bargain, Context};
 use crate::cost;
 use crate::rewrite::weights;
-use inlay_llvm::{Editor, Function, FunctionId, Inst, Module, Opcode, Value};
+use inlay_llvm::{Analysis, Block, Call, Editor, Function, FunctionId, Inst, Loop, Module, Opcode, Value};
 use inlay_report::Rewrite;
 
 const FEATURES: &str = "+avx2,+bmi,+bmi2,+lzcnt,+popcnt";
@@ -47,6 +47,7 @@ pub fn run(module: &mut Module, cx: &mut Context) {
             let flag = flag.get_or_insert_with(|| detect::add_flag(edit, edit.get(&function)).id());
             apply(edit, edit.get(&function), edit.get(flag).value()).id()
         });
+        module.remove_unreachable_blocks(&function);
         cx.move_calls(module, &function, &clone, entries);
         cx.done(&function, site, bargain, Rewrite::Multiversioned);
     }
@@ -66,7 +67,8 @@ fn decide(module: &mut Module, cx: &Context, id: &FunctionId) -> Option<Bargain>
 
     let added = cost::function_size(function) + 8;
     let pays = |gain: f64| cx.weigh(Bargain { added, gain: if gain < time * LEAST_SAVING { 0.0 } else { gain } }).ok();
-    pays(scalar + loops.iter().map(|&(_, gain)| gain).sum::<f64>()).filter(|_| is_legal(function))?;
+    pays(scalar + loops.iter().map(|&(_, gain)| gain).sum::<f64>())
+        .filter(|_| is_legal(function) && !may_reorder_floats(analysis))?;
     let position = |header| function.blocks().position(|block| block == header).expect("its own block");
     let (positions, gains): (Vec<_>, Vec<_>) = loops.into_iter().map(|(header, gain)| (position(header), gain)).unzip();
     let vectors = gains.into_iter().zip(would_vectorize(module, id, &positions)).filter(|&(_, does)| does);
@@ -91,6 +93,13 @@ fn is_legal(function: Function) -> bool {
         && !function.has("alwaysinline")
         && may_clone(function)
         && may_forward(function)
+}
+
+/// Twice the lanes would add in another order, and the result would depend on the processor.
+fn may_reorder_floats(analysis: Analysis) -> bool {
+    let sums_floats = |of: &Loop| of.header().phis().iter().any(|phi| phi.ty().element().is_float());
+    analysis.function.insts().any(Inst::may_reassociate)
+        || analysis.loops().iter().any(|of| of.asks_for_vectors() && sums_floats(of))
 }
 
 fn make_clone<'e>(edit: &Editor<'e>, function: Function<'e>) -> Function<'e> {
@@ -129,21 +138,23 @@ fn would_vectorize(module: &mut Module, function: &FunctionId, positions: &[usiz
 }
 
 fn apply<'e>(edit: &Editor<'e>, function: Function<'e>, flag: Value<'e>) -> Function<'e> {
-    let clone = make_clone(edit, function);
-    let is_recursive = |call: &inlay_llvm::Call| call.callee() == Some(function) && !function.is_interposable();
-    clone.calls().filter(is_recursive).for_each(|call| edit.set_target(call, clone.value()));
+    let (clone, body) = (make_clone(edit, function), function.entry());
+    // The call of the clone need not become a jump, so the function that makes it must have no frame to speak of.
+    let has_slots = body.insts().any(|inst| inst.opcode() == Opcode::Alloca);
+    let plain = has_slots.then(|| edit.clone_function(function, &format!("{}.plain", function.name()), &[]));
+    plain.inspect(|&plain| edit.add_attribute(plain, "noinline"));
 
-    let old = function.entry();
-    let (entry, new) = (edit.new_block_before(old), edit.new_block_before(old));
-    let builder = edit.at_end(entry);
-    let choice = builder.branch(detect::read_flag(edit, &builder, flag), new, old);
-    edit.set_weights(choice, &weights(&[0.99, 0.01]));
-    let slots: Vec<_> = old.insts().filter(|it| it.opcode() == Opcode::Alloca && it.operand(0).is_constant()).collect();
-    slots.into_iter().for_each(|slot| edit.move_before(slot, choice));
-
-    let builder = edit.at_end(new);
-    let call = builder.call(clone, &function.parameters().collect::<Vec<_>>());
-    edit.set_tail(call, true);
-    builder.ret(call.value());
+    let entry = edit.new_block_before(body);
+    let way_to = |version: Function<'e>| -> Block<'e> {
+        let is_recursive = |call: &Call| call.callee() == Some(function) && !function.is_interposable();
+        version.calls().filter(is_recursive).for_each(|call| edit.set_target(call, version.value()));
+        let builder = edit.at_end(edit.new_block_before(body));
+        let call = builder.call(version, &function.parameters().collect::<Vec<_>>());
+        edit.set_tail(call, true);
+        builder.ret(call.value());
+        builder.block()
+    };
+    let (new, old, builder) = (way_to(clone), plain.map_or(body, way_to), edit.at_end(entry));
+    edit.set_weights(builder.branch(detect::read_flag(edit, &builder, flag), new, old), &weights(&[0.99, 0.01]));
     clone
 }

@@ -81,18 +81,21 @@ fn plan<'m>(cx: &Context, body: &Body<'m>, choice: Inst<'m>) -> Option<Plan> {
     let phi = only_state(body, condition)?;
     let assume = |outcome| Assumption::new(&body.blocks, [(condition, module.boolean(outcome))]);
     let settles = |&outcome: &bool| keeps_outcome(body, phi, condition, &assume(outcome));
-    let lasting = monotonic_outcome(body, condition).or_else(|| [true, false].into_iter().find(settles))?;
+    let is_test = |inst: Inst<'m>| inst.next() == Some(choice) && choice.is_terminator() && inst.always_continues();
+    let is_always_tested = reach::surely_meets(body, &is_test);
+    let lasting =
+        monotonic_outcome(body, condition).filter(|_| is_always_tested || is_plain_arithmetic(body, condition));
+    let lasting = lasting.or_else(|| [true, false].into_iter().find(settles))?;
 
     let (first, second) = (assume(!lasting), assume(lasting));
     let saving = body.saving_under(&second) * 0.7;
     let count = cx.count(body.analysis, body.header());
-    let is_test = |inst: Inst<'m>| inst.next().is_some_and(|next| next == choice && next.is_terminator());
     Some(Plan {
         site: cx.site(body.analysis, choice)?,
         blocks: body.blocks.iter().map(|block| block.id()).collect(),
         condition: condition.id(),
         lasting,
-        is_always_tested: reach::surely_meets(body, &is_test),
+        is_always_tested,
         bargain: Bargain {
             added: (first.size() + second.size() + 4).saturating_sub(body.size()),
             gain: if saving < body.time() * LEAST_SAVING { 0.0 } else { saving * count },
@@ -119,6 +122,18 @@ fn monotonic_outcome<'m>(body: &Body<'m>, condition: Value<'m>) -> Option<bool> 
     };
     moving.recurrence().filter(|recurrence| recurrence.of == body.of)?;
     evolution.lasting_result(moving, predicate)
+}
+
+/// Whether scalar evolution describes the value also in iterations that skip it, where its flags need not hold.
+fn is_plain_arithmetic<'m>(body: &Body<'m>, value: Value<'m>) -> bool {
+    use Opcode::*;
+    let Some(inst) = value.as_inst().filter(|inst| body.of.defines(value) && inst.opcode() != Phi) else { return true };
+    let is_plain = match inst.opcode() {
+        // It widens the operands of a `sub nsw` instead.
+        SExt => inst.operand(0).as_inst().is_none_or(|narrow| narrow.opcode() != Sub),
+        opcode => matches!(opcode, ICmp | Add | Sub | Mul | Shl | Or | Offset | Trunc | ZExt | PtrToInt),
+    };
+    is_plain && inst.operands().all(|operand| is_plain_arithmetic(body, operand))
 }
 
 fn keeps_outcome<'m>(body: &Body<'m>, phi: Inst<'m>, condition: Value<'m>, assumed: &Assumption<'m>) -> bool {

@@ -88,7 +88,7 @@ fn pin_math(module: &mut Module) {
     let calls = ids(module.definitions().flat_map(Function::calls).filter(|&call| folds_otherwise(module, call)));
     module.edit(|edit| {
         for call in edit.get(&calls).into_iter().filter_map(|inst| inst.as_call()) {
-            // LLVM rewrites the intrinsic for special operands, whatever its attributes.
+            // The vectorizer would drop the attribute from an intrinsic.
             let has_open_exponent = call.intrinsic() == Some("pow") && !call.operand(1).is_constant();
             if has_open_exponent && call.ty().is_float() && !has_own_power {
                 let name = if edit.size_of(call.ty()) == Some(4) { "powf" } else { "pow" };

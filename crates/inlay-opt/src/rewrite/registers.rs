@@ -114,7 +114,10 @@ impl<'a, 'e> Copy<'a, 'e> {
             common.push(block);
         }
         let duplicate = edit.duplicate(&common);
-        edit.renew_scopes(&common.iter().map(|&block| duplicate.block(block)).collect::<Vec<_>>());
+        // Rare blocks go on with an iteration of the copy, and need its scopes.
+        if common.len() == original.len() {
+            edit.renew_scopes(&common.iter().map(|&block| duplicate.block(block)).collect::<Vec<_>>());
+        }
         Self { edit, original, common, duplicate, slots: Vec::new() }
     }
 

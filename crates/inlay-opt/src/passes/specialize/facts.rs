@@ -113,7 +113,7 @@ fn stored_fields<'m>(analysis: Analysis<'m>, call: Call<'m>, pointer: Value<'m>)
 
 /// Whether `store` is the last thing to write its bytes on every path to the call, and the call does not write them.
 fn holds_throughout<'m>(analysis: Analysis<'m>, store: Inst<'m>, call: Call<'m>) -> bool {
-    let overwrites = |inst: Inst<'m>| inst.may_write() && analysis.access_to(inst, store).writes;
+    let overwrites = |inst: Inst<'m>| inst.may_write() && analysis.may_overwrite(inst, store);
     let (mut pending, mut seen, mut steps) = (vec![(call.block(), Some(call.inst()))], FxHashSet::default(), 0);
     while let Some((block, end)) = pending.pop() {
         let insts: Vec<_> = block.insts().take_while(|&inst| Some(inst) != end).take(MOST_STEPS + 1).collect();

@@ -1,0 +1,46 @@
+// With `-g`, a call that may throw has debug records ahead of it. Rewrites replace such calls.
+#include "../test.h"
+#include <stdarg.h>
+
+int level;
+
+KEPT void say(int at, const char *format, ...)
+{
+    if (MOSTLY(at > level))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    unsigned x = va_arg(arguments, unsigned);
+    BULK(x);
+    note(x);
+    va_end(arguments);
+    if (at == 0)
+        throw 1;
+}
+
+struct Triple { long a, b, c; };
+
+static __attribute__((noinline)) Triple make(long x) //@ expect: returning
+{
+    if (RARELY(x == 77))
+        throw 1;
+    return { x * 3, x + 1, x ^ 5 };
+}
+
+struct Noted { ~Noted() { note(1); } };
+
+int main()
+{
+    level = hide(1);
+    for (int i = 0; i < hide(1000); i++)
+        try {
+            Noted noted;
+            say(i, "x", i); //@ expect: split
+            long wide = i;
+            Triple triple = make(wide);
+            note(triple.a + triple.b);
+        } catch (int) {
+            note(2);
+        }
+    show("calls");
+}
