@@ -147,6 +147,17 @@ impl<'e> Editor<'e> {
         llvm!(LLVMAddAttributeAtIndex(function.raw(), Slot::Function.index(), self.attribute(name, 0)));
     }
 
+    /// Where the function's attribute `memory` lets it write hidden state, lets it write `errno` too.
+    pub fn count_errno_as_hidden_state(&self, function: Function<'e>) {
+        const WRITES_HIDDEN: u64 = 2 << 2;
+        const WRITES_ERRNO: u64 = 2 << 4;
+        let (function, slot) = (function.raw(), Slot::Function.index());
+        let old = ffi::non_null(llvm!(LLVMGetEnumAttributeAtIndex(function, slot, attribute_kind("memory"))));
+        if let Some(bits) = old.map(|it| llvm!(LLVMGetEnumAttributeValue(it))).filter(|it| it & WRITES_HIDDEN != 0) {
+            llvm!(LLVMAddAttributeAtIndex(function, slot, self.attribute("memory", bits | WRITES_ERRNO)));
+        }
+    }
+
     /// Says that it writes nothing, and reads only what unknown functions alone can change.
     pub fn set_reads_hidden_state(&self, function: Function<'e>) {
         // `memory(inaccessiblemem: read)`: each kind of memory has two bits, and this is the second kind.

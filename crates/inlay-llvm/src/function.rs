@@ -139,7 +139,10 @@ impl<'m> Function<'m> {
     }
 
     fn strip_offsets(self, pointer: Value<'m>, in_bounds: bool) -> (Value<'m>, i64) {
-        assert!(pointer.ty().is_pointer());
+        // An access may go through another address space, as with `__seg_fs`.
+        if !pointer.ty().is_pointer() {
+            return (pointer, 0);
+        }
         let (module, mut offset) = (llvm!(LLVMGetGlobalParent(self.raw())), 0);
         let base = Value::new(llvm!(ffi::inlay_strip_offsets(module, pointer.raw(), in_bounds, &mut offset)));
         if base.ty().is_pointer() { (base, offset) } else { (pointer, 0) }

@@ -130,10 +130,6 @@ impl<'m> Inst<'m> {
             && llvm!(LLVMGetFastMathFlags(self.raw())) & llvm_sys::LLVMFastMathAllowReassoc != 0
     }
 
-    pub fn previous(self) -> Option<Self> {
-        ffi::non_null(llvm!(LLVMGetPreviousInstruction(self.raw()))).map(Self::new)
-    }
-
     pub fn is_disjoint_or(self) -> bool {
         self.opcode() == Opcode::Or && llvm!(LLVMGetIsDisjoint(self.raw())) != 0
     }

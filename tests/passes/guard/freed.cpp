@@ -31,6 +31,16 @@ APART void freed_within(Large &__restrict large, const char *wanted, long *out, 
     }
 }
 
+Large *last;
+
+APART void freed_then_chosen(Large &large, Large &other, const char *wanted, char *out, long count)
+{
+    release(&large);
+    Large *chosen = last = count > 1 ? &large : &other;
+    for (long i = 0; i < count; i++)
+        out[i] = wanted[i] ? wanted[i] * chosen->count : out[i] + 1;
+}
+
 int main()
 {
     static char none[100], some[100] = { 1, 1, 2 }, bytes[100];
@@ -39,6 +49,7 @@ int main()
     large->count = 5;
     kept(*large, some, bytes, hide(100));
     freed_ahead(*new Large, hide(true), none, bytes, hide(100));
+    freed_then_chosen(*new Large, *large, none, bytes, hide(100));
     freed_within(*large, some, words, hide(100));
     printf("%d %ld\n", bytes[2], words[1]);
 }

@@ -23,8 +23,8 @@ const LEAST_SHARE_TO_AWAIT: f64 = 0.5;
 /// How far ahead in the same object an access may be, to show that a cell exists.
 const FARTHEST_WITNESS: i64 = 4096;
 
-/// How many blocks may lie between a reference and the loop that trusts it.
-const FARTHEST_SOURCE: usize = 300;
+/// How many blocks may lie between a function's entry and a loop that trusts a reference.
+const FARTHEST_ENTRY: usize = 300;
 
 pub struct Cell<'m> {
     /// Invariant, or a load of an earlier cell that the loop only reads.
@@ -258,26 +258,14 @@ impl<'a, 'm> Survey<'a, 'm> {
             && (cannot_be_freed || !self.may_be_freed(cell))
     }
 
-    /// LLVM takes a reference for valid throughout the function, though that holds only where it is made.
+    /// LLVM takes a reference for valid throughout the function, though a call on the way to the loop may free it.
     fn may_be_freed(&self, cell: &Cell<'m>) -> bool {
         let may_free = |inst: Inst<'m>| {
-            reach::may_remap(inst)
+            reach::may_free(inst)
                 && (effects::synchronizes(inst) || self.body.analysis.access_to(inst, cell.accesses[0]).writes)
         };
-        let (mut pending, mut seen) = (self.body.header().predecessors(), FxHashSet::default());
-        while let Some(block) = pending.pop() {
-            if !seen.insert(block) {
-                continue;
-            }
-            let since_made = || std::iter::successors(Some(block.terminator()), |inst| inst.previous());
-            if seen.len() > FARTHEST_SOURCE || since_made().take_while(|it| it.value() != cell.base).any(may_free) {
-                return true;
-            }
-            if cell.base.as_inst().is_none_or(|made| made.block() != block) {
-                pending.extend(block.predecessors());
-            }
-        }
-        false
+        let mut ahead = reach::blocks_ahead(vec![self.body.header()]);
+        ahead.by_ref().take(FARTHEST_ENTRY).flat_map(Block::insts).any(may_free) || ahead.next().is_some()
     }
 
     /// Whether this is an access to the cell, or to a later part of the same object.

@@ -200,9 +200,7 @@ impl Summary {
             Some(Reach::Pointers) => self.add(Base::Pointer, None, std::mem::take(&mut memory.other)),
             None => self.everything = self.everything | memory.other,
         }
-        // LLVM leaves out that the allocators, which work on hidden memory, set `errno`.
-        let hidden = if call.intrinsic().is_none() { memory.hidden & Access::WRITE } else { Access::NONE };
-        self.add(Base::Errno, None, memory.errno | hidden);
+        self.add(Base::Errno, None, memory.errno);
         let pointers =
             call.arguments().enumerate().filter(|(_, it)| it.ty().integer_bits().is_none() && !it.ty().is_float());
         for (index, pointer) in pointers {

@@ -4,7 +4,7 @@ use super::effects;
 use super::loops::Body;
 use crate::cost;
 use inlay_llvm::{Block, Inst, Opcode, Value};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A search gives up after so many blocks.
 const MOST_BLOCKS: usize = 200;
@@ -60,4 +60,19 @@ impl<'m> Reach<'_, 'm> {
 /// Whether memory may appear or disappear here, in this thread or by leave of another.
 pub fn may_remap(inst: Inst) -> bool {
     effects::synchronizes(inst) || (cost::is_real_call(inst) && inst.may_write())
+}
+
+pub fn may_free(inst: Inst) -> bool {
+    may_remap(inst) && inst.as_call().is_none_or(|call| !call.has("nofree") || effects::synchronizes(inst))
+}
+
+/// The blocks that can run before one of these starts.
+pub fn blocks_ahead(blocks: Vec<Block>) -> impl Iterator<Item = Block> {
+    let (mut pending, mut seen) =
+        (Vec::from_iter(blocks.into_iter().flat_map(Block::predecessors)), FxHashSet::default());
+    std::iter::from_fn(move || {
+        let block = std::iter::from_fn(|| pending.pop()).find(|&block| seen.insert(block))?;
+        pending.extend(block.predecessors());
+        Some(block)
+    })
 }

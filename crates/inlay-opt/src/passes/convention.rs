@@ -10,6 +10,7 @@ pub mod results;
 pub mod unused;
 
 use crate::analysis::call_graph::Cycles;
+use crate::analysis::copying::{may_clone, may_forward};
 use crate::context::{Bargain, Context};
 use crate::cost;
 use crate::site::symbol;
@@ -102,11 +103,12 @@ fn may_wrap(call: Call, cycles: &Cycles) -> bool {
         && !call.has_bundles()
         && !call.is_must_tail()
         && !callee.signature().is_variadic()
+        && may_forward(callee)
         && (call.ty().is_void() || call.ty().is_scalar())
         && call.ty().integer_bits().is_none_or(|bits| bits >= 32)
         && call.arguments().enumerate().all(is_in_register)
         && stays_a_call
-        && (!callee.has_body() || crate::analysis::copying::may_clone(callee))
+        && (!callee.has_body() || may_clone(callee))
         // The wrapper's frame would deepen each step of a recursion.
         && !cycles.joins(callee, call.function())
 }

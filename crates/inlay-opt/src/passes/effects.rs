@@ -2,14 +2,16 @@
 
 use super::tidy;
 use crate::analysis::effects::Effects;
+use crate::analysis::{loops, reach};
 use crate::context::{Bargain, Context};
 use crate::cost;
-use inlay_llvm::{Function, FunctionId, Module};
+use inlay_llvm::{Function, FunctionId, Module, Slot};
 use inlay_report::Rewrite;
 use std::rc::Rc;
 
 /// The oracle stays in place for the loop passes that follow.
 pub fn run(module: &mut Module, cx: &mut Context) {
+    distrust_references(module);
     module.set_alias_oracle(Some(Rc::new(Effects::of(module))));
     for function in cx.functions_with_loops(module) {
         let (before, busy) = accesses_beside_calls(module, cx, &function);
@@ -32,6 +34,27 @@ pub fn run(module: &mut Module, cx: &mut Context) {
             tidy::folds(module, &function);
         }
     }
+}
+
+/// LLVM takes a reference for valid throughout its function. With the oracle it would load one ahead of a loop, where
+/// the object may be gone. A `noalias` parameter gains nothing from the oracle.
+fn distrust_references(module: &mut Module) {
+    let may_free_ahead_of_loop = |function: &Function| {
+        let headers = loops::back_edges(*function).into_iter().map(|(_, header)| header).collect();
+        reach::blocks_ahead(headers).flat_map(|block| block.insts()).any(reach::may_free)
+    };
+    let functions: Vec<_> = module.definitions().filter(may_free_ahead_of_loop).map(Function::id).collect();
+    module.edit(|edit| {
+        for function in edit.get(&functions) {
+            for promise in ["dereferenceable", "dereferenceable_or_null"] {
+                let slots = (0..function.parameters().len()).map(Slot::Parameter);
+                let slots = slots.filter(|&slot| !function.has_at(slot, "noalias"));
+                slots.for_each(|slot| edit.remove_attribute(function, slot, promise));
+                let calls = function.calls().filter(|call| call.ty().is_pointer());
+                calls.for_each(|call| edit.remove_call_attribute(call, Slot::Result, promise));
+            }
+        }
+    });
 }
 
 /// The loads and stores in loops that also call: how many there are, counting each loop around them, and how often

@@ -220,7 +220,7 @@ impl<'m> Estimator<'_, 'm> {
 /// What an instruction saves that stays, but with a constant for an operand.
 fn cheapened<'m>(inst: Inst<'m>, assumption: &Assumption<'m>) -> f64 {
     let is_fixed =
-        |index: usize| !inst.operand(index).is_constant() && assumption.constant(inst.operand(index)).is_some();
+        |index| inst.operands().nth(index).is_some_and(|it| !it.is_constant() && assumption.constant(it).is_some());
     match (inst.opcode(), inst.as_call()) {
         (Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem, _) if is_fixed(1) => 9.0,
         (_, Some(call)) if call.is_indirect() && is_fixed(call.operands().len() - 1) => cost::call_overhead(call) + 8.0,

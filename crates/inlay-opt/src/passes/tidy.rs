@@ -22,6 +22,16 @@ pub fn program(module: &mut Module) {
          globalopt,globaldce"
     ));
     keep_synchronization(module);
+    keep_errno(module);
+}
+
+/// LLVM leaves out that the allocators set `errno`, and so do their callers' attributes.
+fn keep_errno(module: &mut Module) {
+    if module.function("__errno_location").is_some() {
+        let functions = module.functions().filter(|it| it.has("memory") && !it.name().starts_with("llvm."));
+        let functions: Vec<_> = functions.map(Function::id).collect();
+        module.edit(|edit| edit.get(&functions).into_iter().for_each(|it| edit.count_errno_as_hidden_state(it)));
+    }
 }
 
 /// After clones and splits: drops what is unused, and lets callers know what their callees do.

@@ -32,6 +32,9 @@ pub fn run(module: &mut Module, cx: &mut Context) {
             let function = edit.get(&id);
             unused.iter().for_each(|&index| forget_parameter(edit, function, index));
             allow_poison(edit, function, Slot::Result);
+            for slot in (0..function.parameters().len()).map(Slot::Parameter) {
+                withdraw(edit, function, slot, "returned");
+            }
             edit.get(&dead).into_iter().for_each(|inst| edit.erase(inst));
         });
         cx.done(&id, site, bargain, Rewrite::Trimmed { instructions: dead.len() as u32 });
@@ -61,10 +64,12 @@ fn allow_poison<'e>(edit: &Editor<'e>, function: Function<'e>, slot: Slot) {
         "initializes",
         "returned",
     ];
-    PROMISES.iter().for_each(|promise| edit.remove_attribute(function, slot, promise));
-    for call in function.callers() {
-        PROMISES.iter().for_each(|promise| edit.remove_call_attribute(call, slot, promise));
-    }
+    PROMISES.iter().for_each(|promise| withdraw(edit, function, slot, promise));
+}
+
+fn withdraw<'e>(edit: &Editor<'e>, function: Function<'e>, slot: Slot, promise: &str) {
+    edit.remove_attribute(function, slot, promise);
+    function.callers().into_iter().for_each(|call| edit.remove_call_attribute(call, slot, promise));
 }
 
 /// A value, or one field of it.
