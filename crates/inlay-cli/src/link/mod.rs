@@ -156,7 +156,9 @@ impl Linker {
             let mut command = self.with_plugin(args, &unpacked.plugin(), reply, profile)?;
             process::capture(&mut command).map(|link| (command, link))
         };
-        if let Some(folder) = thin::cache(&self.args, &unpacked).filter(|_| self.inputs.has_thin_bitcode) {
+        if self.inputs.has_thin_bitcode
+            && let Some(folder) = thin::cache(&self.args, &unpacked)
+        {
             let (command, link) = run(&[self.args.clone(), thin::cache_options(&self.args, &folder)].concat())?;
             if link.status.success() || failure::was_stopped(&link) {
                 return Ok((command, link));
