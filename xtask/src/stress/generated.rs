@@ -31,10 +31,20 @@ pub struct Plan {
     is_spread: bool,
 }
 
+#[derive(Clone, Copy)]
+pub enum Size {
+    BySeed,
+    Smallest,
+    Kernels(usize),
+}
+
 impl Plan {
-    /// The seed decides the size, unless a number of kernels is given.
-    pub fn new(language: Language, seed: u64, kernels: Option<usize>) -> Self {
-        let (count, largest) = kernels.map_or_else(|| size_of(language, seed), |count| (count, usize::MAX));
+    pub fn new(language: Language, seed: u64, size: Size) -> Self {
+        let (count, largest) = match size {
+            Size::BySeed => size_of(language, seed),
+            Size::Smallest => size_of(language, 0),
+            Size::Kernels(count) => (count, usize::MAX),
+        };
         let empty = Self { language, seed, kernels: BTreeMap::new(), is_spread: count > 2 };
         let fits = |&index: &u32| empty.generate(index, &BTreeSet::new()).size() <= largest;
         Self { kernels: (0..256).filter(fits).take(count).map(|index| (index, BTreeSet::new())).collect(), ..empty }
@@ -147,7 +157,7 @@ mod tests {
     #[test]
     fn a_seed_decides_the_program() {
         for language in Language::iter() {
-            let files = |seed| Plan::new(language, seed, None).subject().files;
+            let files = |seed| Plan::new(language, seed, Size::BySeed).subject().files;
             assert_eq!(files(1), files(1));
             assert_ne!(files(1), files(2));
         }
@@ -157,7 +167,7 @@ mod tests {
     fn reduction_keeps_what_fails_and_little_else() {
         let text = |plan: &Plan| plan.subject().files.into_values().collect::<String>();
         let fails = |plan: &Plan| text(plan).contains("(*s).line += 1");
-        let plan = (1..).map(|seed| Plan::new(Language::C, seed, Some(LARGE))).find(fails).unwrap();
+        let plan = (1..).map(|seed| Plan::new(Language::C, seed, Size::Kernels(LARGE))).find(fails).unwrap();
         let reduced = plan.clone().reduce(fails);
         assert!(fails(&reduced));
         assert_eq!(reduced.kernels.len(), 1);

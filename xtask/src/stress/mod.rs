@@ -15,7 +15,7 @@ mod trial;
 use crate::language::Language;
 use crate::toolchain::{Places, Toolchain};
 use anyhow::{Result, ensure};
-use generated::Plan;
+use generated::{Plan, Size};
 use journal::Journal;
 use projects::Project;
 use serde::{Deserialize, Serialize};
@@ -47,6 +47,9 @@ pub struct Options {
     /// How many kernels each generated program has [default: the seed decides]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
     kernels: Option<u8>,
+    /// Make only small generated and Csmith programs, which take a third of the time
+    #[arg(long, conflicts_with = "kernels")]
+    small: bool,
     /// How many programs to test at once [default: one for each core]
     #[arg(long, short)]
     jobs: Option<std::num::NonZeroUsize>,
@@ -131,7 +134,8 @@ pub fn run(options: &Options) -> Result<()> {
     let workshop = Workshop::new(inlay.clone(), &cache)?;
     let faults = options.keep.clone().unwrap_or_else(|| cache.join("faults"));
     let Options { kernels, twice, tuned, .. } = options;
-    let setup = format!("{}, kernels {kernels:?}, twice {twice}, tuned {tuned}", inlay.identity(Language::C)?);
+    let small = if options.small { ", small" } else { "" };
+    let setup = format!("{}, kernels {kernels:?}, twice {twice}, tuned {tuned}{small}", inlay.identity(Language::C)?);
     let (journal, earlier) = options.log.as_ref().map(|path| Journal::open(path, setup)).transpose()?.unzip();
     let (mut tally, mut done) = (Tally::default(), BTreeSet::new());
     for (key, verdict) in earlier.unwrap_or_default() {
@@ -176,12 +180,13 @@ fn make(suite: Suite, seed: u64, listed: &[PathBuf], options: &Options) -> Resul
         Suite::C => Language::C,
         Suite::Cxx => Language::Cxx,
         Suite::Rust => Language::Rust,
-        Suite::Csmith => return Ok((outside::csmith(seed)?, None)),
+        Suite::Csmith => return Ok((outside::csmith(seed, options.small)?, None)),
         Suite::Torture => return Ok((outside::torture(&listed[seed as usize - 1])?, None)),
         Suite::Aarch64 => return Ok((cross::case(&listed[seed as usize - 1])?, None)),
         Suite::Projects => unreachable!("projects have no seeds"),
     };
-    let plan = Plan::new(language, seed, options.kernels.map(usize::from));
+    let usual = if options.small { Size::Smallest } else { Size::BySeed };
+    let plan = Plan::new(language, seed, options.kernels.map_or(usual, |count| Size::Kernels(count.into())));
     Ok((plan.subject(), Some(plan)))
 }
 

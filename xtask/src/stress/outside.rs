@@ -5,22 +5,40 @@ use crate::language::Language;
 use crate::process::{self, Log};
 use crate::{cache, files};
 use anyhow::{Context, Result};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-pub fn csmith(seed: u64) -> Result<Subject> {
-    // Csmith leaves a file in its working folder.
-    let dir = tempfile::tempdir()?;
-    // A program of the default size takes ten times as long to build as a small one.
+const SMALL: &str = "--max-funcs 3 --max-block-depth 3 --max-block-size 3 --max-expr-complexity 4 --max-array-dim 2 \
+    --max-array-len-per-dim 5 --max-struct-fields 5 --concise";
+
+/// Many of Csmith's small programs do nothing at all.
+const SMALL_BYTES: Range<usize> = 4_000..10_000;
+const TRIES: u64 = 64;
+
+pub fn csmith(seed: u64, is_small: bool) -> Result<Subject> {
+    // A program of the default size takes ten times as long to build as most.
     let size = match seed % 40 {
         0 => "",
         1..=4 => "--max-funcs 5 --max-block-depth 4 --max-array-dim 2",
         _ => "--max-funcs 4 --max-block-depth 3 --max-expr-complexity 6 --max-array-dim 2",
     };
-    let mut csmith = Command::new("csmith");
-    let text =
-        process::output(csmith.arg("--seed").arg(seed.to_string()).args(size.split_whitespace()).current_dir(&dir))?;
+    let text = match is_small {
+        true => (0..TRIES)
+            .map(|index| run_csmith(seed * TRIES + index, SMALL))
+            .find(|text| text.as_ref().map_or(true, |text| SMALL_BYTES.contains(&text.len())))
+            .context("Csmith makes no small program")??,
+        false => run_csmith(seed, size)?,
+    };
     Ok(one_file(format!("csmith-{seed}"), text, "-I/usr/include/csmith"))
+}
+
+fn run_csmith(seed: u64, size: &str) -> Result<String> {
+    // It leaves a file in its working folder.
+    let dir = tempfile::tempdir()?;
+    process::output(
+        Command::new("csmith").arg("--seed").arg(seed.to_string()).args(size.split_whitespace()).current_dir(&dir),
+    )
 }
 
 /// Downloads the programs of `gcc.c-torture/execute`.

@@ -2,7 +2,7 @@
 //!
 //! A copy of the sources is built once, with every check behind a test of a variable.
 
-use super::generated::{LARGE, Plan};
+use super::generated::{LARGE, Plan, Size};
 use super::subject::Build;
 use super::trial::{Mode, Trial, Workshop};
 use crate::files;
@@ -57,7 +57,7 @@ pub fn run(options: &Options) -> Result<()> {
     let workshop = Workshop::new(inlay, &cache)?;
 
     for (seed, language) in (1..=options.count).flat_map(|seed| [(seed, Language::C), (seed, Language::Cxx)]) {
-        let subject = Plan::new(language, seed, Some(LARGE)).subject();
+        let subject = Plan::new(language, seed, Size::Kernels(LARGE)).subject();
         let mut trial = Trial::new(&workshop, &subject)?;
         let Ok(expected) = trial.run(Build::Baseline, "")? else { continue };
         let mut caught = Vec::new();

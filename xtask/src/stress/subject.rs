@@ -61,7 +61,9 @@ impl Subject {
         }
         let objects = self.sources().map(|source| Path::new(source).with_extension("o").display().to_string());
         let objects: Vec<_> = objects.chain(self.has_driver.then(|| "driver.o".into())).collect();
-        format!("{compiler} {} -lm -pthread -o {build}", objects.join(" "))
+        // It spares Inlay's trial link of the native code.
+        let lto = if build == Build::Inlay { " -flto" } else { "" };
+        format!("{compiler}{lto} {} -lm -pthread -o {build}", objects.join(" "))
     }
 
     fn compiler(&self, build: Build) -> String {
