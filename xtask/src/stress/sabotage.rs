@@ -2,9 +2,9 @@
 //!
 //! A copy of the sources is built once, with every check behind a test of a variable.
 
-use super::generated::{LARGE, Plan, Size};
+use super::generated::{Plan, Size};
 use super::subject::Build;
-use super::trial::{Mode, Trial, Workshop};
+use super::trial::{Failure, Mode, Trial, Workshop};
 use crate::files;
 use crate::language::Language;
 use crate::process::Log;
@@ -26,8 +26,8 @@ const SOURCES: [&str; 5] = ["Cargo.toml", "Cargo.lock", "bench", "crates", "xtas
 pub struct Options {
     /// Only these passes
     passes: Vec<Pass>,
-    /// How many programs of C and of C++ may be needed
-    #[arg(long, default_value_t = 200)]
+    /// How many programs of C may be needed. There is one of C++ for every four.
+    #[arg(long, default_value_t = 2000)]
     count: u64,
     #[command(flatten)]
     places: Places,
@@ -56,8 +56,9 @@ pub fn run(options: &Options) -> Result<()> {
     let inlay = Toolchain::inlay(Some(&build(&guards, &cache.join("sabotage"))?), &cache)?;
     let workshop = Workshop::new(inlay, &cache)?;
 
-    for (seed, language) in (1..=options.count).flat_map(|seed| [(seed, Language::C), (seed, Language::Cxx)]) {
-        let subject = Plan::new(language, seed, Size::Kernels(LARGE)).subject();
+    let programs = (1..=options.count).flat_map(|seed| [(seed, Language::C), (seed, Language::Cxx)]);
+    for (seed, language) in programs.filter(|&(seed, language)| language == Language::C || seed % 4 == 0) {
+        let subject = Plan::new(language, seed, Size::Smallest).subject();
         let mut trial = Trial::new(&workshop, &subject)?;
         let Ok(expected) = trial.run(Build::Baseline, "")? else { continue };
         let mut caught = Vec::new();
@@ -65,6 +66,7 @@ pub fn run(options: &Options) -> Result<()> {
             trial.runner = &guard.runner;
             let intact = if guard.tuned { Mode::Tuned } else { Mode::Stress }.settings();
             let Some(failure) = trial.failure(&format!("{VARIABLE}={pass} {intact}"), &expected)? else { continue };
+            ensure!(!matches!(failure, Failure::Build(_)), "without the check of {pass}, {failure}");
             if let Some(failure) = trial.failure(intact, &expected)? {
                 bail!("{} fails with every check in place: {failure}", subject.name);
             }
