@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 // For LLVM's counters. Each program and library gets a file, to which all its processes add.
@@ -49,6 +50,7 @@ void __inlay_record(struct site **state, uint32_t key, int64_t a, int64_t b, int
     memcpy(site->samples[place], (int64_t[VALUES]){a, b, c, d, e, f, g, h}, sizeof site->samples[place]);
 }
 
+// The program may have a `write` or a `close` of its own.
 __attribute__((destructor)) static void write_samples(void) {
   char path[] = FOLDER "/values-XXXXXX";
   int file = sites ? mkstemp(path) : -1;
@@ -56,8 +58,8 @@ __attribute__((destructor)) static void write_samples(void) {
     return;
   for (struct site *site = sites; site; site = site->next) {
     site->kept = site->runs < SAMPLES ? site->runs : SAMPLES;
-    if (write(file, &site->key, 3 * sizeof site->key + site->kept * sizeof site->samples[0]) < 0)
+    if (syscall(SYS_write, file, &site->key, 3 * sizeof site->key + site->kept * sizeof site->samples[0]) < 0)
       break;
   }
-  close(file);
+  syscall(SYS_close, file);
 }

@@ -41,6 +41,9 @@ impl Unpacked {
     /// Where lld may keep the objects of ThinLTO links, unless the cache is read-only.
     pub fn thin_objects(&self) -> Option<PathBuf> {
         let folder = self.folder.with_file_name(THIN_OBJECTS);
+        if folder.exists() && !is_ours_alone(&folder) {
+            let _ = fs::remove_dir_all(&folder);
+        }
         let _ = DirBuilder::new().mode(PRIVATE).create(&folder);
         (is_ours_alone(&folder) && tempfile::tempfile_in(&folder).is_ok()).then_some(folder)
     }

@@ -97,8 +97,7 @@ impl<'m> Function<'m> {
     }
 
     pub fn has_section(self) -> bool {
-        let section = llvm!(LLVMGetSection(self.raw()));
-        !section.is_null() && llvm!(*section) != 0
+        crate::global::has_section(self.value())
     }
 
     pub fn has(self, attribute: &str) -> bool {

@@ -27,7 +27,19 @@ impl<'m> Global<'m> {
 
     /// Whether code outside the module could reach it, by its name or by the bounds of its section.
     pub fn is_visible_outside(self) -> bool {
-        let section = llvm!(LLVMGetSection(self.raw()));
-        !llvm!(ffi::inlay_is_local(self.raw())) || (!section.is_null() && llvm!(*section) != 0)
+        !self.is_local() || self.has_section()
     }
+
+    pub fn is_local(self) -> bool {
+        llvm!(ffi::inlay_is_local(self.raw()))
+    }
+
+    pub fn has_section(self) -> bool {
+        has_section(self.0)
+    }
+}
+
+pub(crate) fn has_section(symbol: Value) -> bool {
+    let section = llvm!(LLVMGetSection(symbol.raw()));
+    !section.is_null() && llvm!(*section) != 0
 }

@@ -65,7 +65,9 @@ fn replaceable_calls(module: &Module) -> Vec<(Call<'_>, Function<'_>)> {
     let fast_paths: Vec<_> = FAST_PATHS.iter().filter_map(|(_, fast_path)| module.function(fast_path)).collect();
     let wanted = FAST_PATHS.iter().filter(|(name, _)| !(has_own_operators && is_operator(name)));
     let pairs = wanted.filter_map(|(name, fast_path)| Some((module.function(name)?, module.function(fast_path)?)));
-    let calls = pairs.flat_map(|(slow, fast_path)| slow.callers().into_iter().map(move |call| (call, fast_path)));
+    let calls = pairs
+        .filter(|(slow, _)| !slow.has_body())
+        .flat_map(|(slow, fast_path)| slow.callers().into_iter().map(move |call| (call, fast_path)));
     let fits = |(call, fast_path): &(Call, Function)| {
         call.signature() == fast_path.signature() && !call.is_must_tail() && !fast_paths.contains(&call.function())
     };

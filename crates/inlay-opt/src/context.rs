@@ -19,6 +19,9 @@ const SMALL_PROGRAM: f64 = 20_000.0;
 pub const PART_FLAG: &str = "inlay.part";
 const SMALL_PART: f64 = 5_000.0;
 
+/// The module flag that marks the code of a shared library.
+pub const SHARED_FLAG: &str = "inlay.shared";
+
 /// The share of the program's time that a rewrite must save, for each share of its size that it adds.
 const PRICE: f64 = 0.1;
 

@@ -14,7 +14,7 @@ mod rewrite;
 mod site;
 mod survey;
 
-pub use context::PART_FLAG;
+pub use context::{PART_FLAG, SHARED_FLAG};
 pub use passes::attributes::absent_functions;
 pub use pipeline::{finish, optimize};
 pub use recount::recount;

@@ -57,12 +57,20 @@ inlay_llvm::export_plugin!(Inlay);
 fn prepare(module: &mut Module) {
     probes::lighten(module);
     mark(module, if assembly::can_merge(module) { COMPILED_SECTION } else { ASSEMBLY_SECTION });
+    keep_placed_variables(module);
     if std::env::var_os(request::THIN_VARIABLE).is_some() {
         return mark(module, THIN_SECTION);
     }
     module.set_flag("ThinLTO", 0);
     module.remove_flag("EnableSplitLTOUnit");
     proofs::note_facts(module);
+}
+
+/// An exported variable in a section of its own, such as `.init_array`, may be there for its place and never be named.
+fn keep_placed_variables(module: &mut Module) {
+    let placed = module.globals().filter(|it| it.initializer().is_some() && it.has_section() && !it.is_local());
+    let names: Vec<_> = placed.map(|global| global.name()).filter(|name| !name.starts_with("llvm.")).collect();
+    names.iter().for_each(|name| module.keep_symbol(name));
 }
 
 fn mark(module: &mut Module, section: &str) {
@@ -73,6 +81,9 @@ fn optimize(module: &mut Module, stage: Stage, request: &Request) -> Result<(), 
     reply(request, &Reply::Started)?;
     // rustc's bitcode has this flag already when there is a profile, and lld aborts as it adds its own.
     module.remove_flag("CG Profile");
+    if request.makes_shared_library {
+        module.set_flag(inlay_opt::SHARED_FLAG, 1);
+    }
     assembly::keep_named_symbols(module);
     let absent_functions = inlay_opt::absent_functions(module, &request.settings);
 

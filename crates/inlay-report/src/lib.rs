@@ -8,6 +8,6 @@ mod rewrite;
 pub mod section;
 
 pub use finding::{Finding, Outcome, Report, Span, is_library};
-pub use name::{Name, printable, source_symbol};
+pub use name::{Name, is_rust, printable, source_symbol};
 pub use reason::Reason;
 pub use rewrite::Rewrite;

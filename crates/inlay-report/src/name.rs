@@ -88,11 +88,19 @@ pub fn source_symbol(symbol: &str) -> &str {
     &symbol[..suffix_start(symbol)]
 }
 
-fn suffix_start(symbol: &str) -> usize {
-    // Rust's legacy mangling has dots of its own, but all before its closing hash: `17h`, 16 digits and `E`.
+pub fn is_rust(symbol: &str) -> bool {
+    symbol.starts_with("_R") || rust_hash(symbol).is_some()
+}
+
+/// Where the closing hash of Rust's legacy mangling starts: `17h`, 16 digits and `E`.
+fn rust_hash(symbol: &str) -> Option<usize> {
     let is_hash = |&at: &usize| symbol.as_bytes().get(at + 19) == Some(&b'E');
-    let hash = symbol.rmatch_indices("17h").map(|(at, _)| at).find(is_hash).filter(|_| symbol.starts_with("_ZN"));
-    let from = hash.unwrap_or(0);
+    symbol.rmatch_indices("17h").map(|(at, _)| at).find(is_hash).filter(|_| symbol.starts_with("_ZN"))
+}
+
+fn suffix_start(symbol: &str) -> usize {
+    // Rust's legacy mangling has dots of its own, but all before its hash.
+    let from = rust_hash(symbol).unwrap_or(0);
     symbol.match_indices('.').map(|(at, _)| at).find(|&at| at > from).unwrap_or(symbol.len())
 }
 

@@ -27,6 +27,7 @@ pub const ASSEMBLY_SECTION: &str = ".inlay.assembly";
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Request {
     pub settings: Settings,
+    pub makes_shared_library: bool,
     /// The link strips its output, so the findings stay out of it.
     pub omit_findings: bool,
     /// The line tables are there only to place the findings.

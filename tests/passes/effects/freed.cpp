@@ -7,17 +7,24 @@ static int *ticks;
 
 APART static void tick() { ++*ticks; }
 
-APART static long sum(Table &table, bool is_done, const char *divisors, int count)
+#define SUM(table) \
+    if (is_done) \
+        delete &table; \
+    long total = 0; \
+    for (int i = 0; i < count; i++, tick()) \
+        if (divisors[i]) \
+            total += table.step / divisors[i]; \
+    return total
+
+APART static Table &make() { return *new Table; }
+
+APART static long given(Table &table, bool is_done, const char *divisors, int count) { SUM(table); }
+APART static long restricted(Table &__restrict table, bool is_done, const char *divisors, int count) { SUM(table); }
+
+APART static long returned(bool is_done, const char *divisors, int count)
 {
-    if (is_done)
-        delete &table;
-    long total = 0;
-    for (int i = 0; i < count; i++) {
-        if (divisors[i])
-            total += table.step / divisors[i];
-        tick();
-    }
-    return total;
+    Table &table = make();
+    SUM(table);
 }
 
 int main()
@@ -25,6 +32,8 @@ int main()
     static char zeros[1000];
     static int counter;
     ticks = hide(&counter);
-    long total = sum(*new Table, hide(true), hide(+zeros), hide(1000));
+    long total = given(make(), hide(true), hide(+zeros), hide(1000));
+    total += restricted(make(), hide(true), hide(+zeros), hide(1000));
+    total += returned(hide(true), hide(+zeros), hide(1000));
     printf("%ld %d\n", total, counter);
 }

@@ -17,7 +17,7 @@ const BITCODE: &str = "fast_paths.bc";
 
 /// A shared library gets the allocator of the program that loads it.
 pub fn is_wanted(linker: &Linker) -> bool {
-    linker.job.settings.allocator == Allocator::Mimalloc && !linker.has_any(&["-shared", "--shared", "-Bshareable"])
+    linker.job.settings.allocator == Allocator::Mimalloc && !linker.makes_shared_library()
 }
 
 /// Otherwise the program would give mimalloc blocks that `strdup` got from the C library's allocator.

@@ -43,6 +43,9 @@ const BLOCK_PLACEMENT: [&str; 3] = [
 /// On x86-64, up to three comparisons are no slower than a jump through a table, and are predicted better.
 const SMALLEST_JUMP_TABLE: &str = "--plugin-opt=-min-jump-table-entries=8";
 
+/// GNU ld takes a common symbol's value from an archive, and keeps each section whose `__start_` symbol is named.
+const AS_GNU_LD: [&str; 2] = ["--fortran-common", "-znostart-stop-gc"];
+
 pub fn run(args: Vec<OsString>) -> Result<ExitCode> {
     let toolchain = Toolchain::find()?;
     // CMake runs the linker that it saw clang use, to ask for its version.
@@ -205,6 +208,7 @@ impl Linker {
         }));
         let mut request = Request {
             settings: self.job.settings.clone(),
+            makes_shared_library: self.makes_shared_library(),
             omit_findings: self.has_any(&["-s", "--strip-all", "-strip-all"]),
             drop_debug_info: self.job.drop_debug_info,
             reply: Some(reply.to_owned()),
@@ -255,7 +259,9 @@ impl Linker {
     fn lld<'a>(&self, args: impl IntoIterator<Item = &'a OsString>) -> Result<Command> {
         let mut command = Command::new(self.toolchain.tool("ld.lld")?);
         // GNU ld lets a version script name missing symbols. A choice of the user's comes later, and wins.
-        command.arg("--undefined-version").arg(response::write(&self.scratch.join("arguments"), args)?);
+        command.arg("--undefined-version");
+        command.args(if self.job.linker_search.is_some() { &AS_GNU_LD[..] } else { &[] });
+        command.arg(response::write(&self.scratch.join("arguments"), args)?);
         Ok(command)
     }
 
@@ -270,6 +276,10 @@ impl Linker {
 
     fn has_any(&self, flags: &[&str]) -> bool {
         self.args.iter().any(|arg| is_any(arg, flags))
+    }
+
+    fn makes_shared_library(&self) -> bool {
+        self.has_any(&["-shared", "--shared", "-Bshareable"])
     }
 
     fn why_no_bitcode(&self) -> Skip {

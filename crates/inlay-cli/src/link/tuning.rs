@@ -5,6 +5,7 @@ use crate::process;
 use crate::profile::{self, Profile};
 use crate::response::joined;
 use anyhow::{Context, Result, ensure};
+use inlay_settings::Allocator;
 use inlay_settings::Layout;
 use inlay_settings::profile::{Counts, Fit, Record, VALUES_PER_SITE};
 use inlay_settings::request::Request;
@@ -36,6 +37,14 @@ impl Linker {
         let mut objects = Vec::new();
         if allocator::is_wanted(self) {
             objects.extend(allocator::objects(self)?);
+            // The fast paths would go past a wrapper of `malloc`.
+            if self
+                .args
+                .iter()
+                .any(|arg| arg.to_string_lossy().trim_start_matches('-').split('=').next() == Some("wrap"))
+            {
+                request.settings.allocator = Allocator::System;
+            }
         }
         if self.inputs.has_thin_bitcode {
             ensure!(settings.record == Record::Nothing, "tuning needs the whole program; build without -flto=thin");

@@ -121,7 +121,7 @@ fn a_shared_library_still_binds_other_libraries_lazily() {
     let host =
         "void *plug = dlopen(\"./plug.so\", RTLD_LAZY); return plug ? ((int (*)(void))dlsym(plug, \"answer\"))() : 1;";
     shell.write("host.c", format!("#include <dlfcn.h>\nint main(void) {{ {host} }}"));
-    shell.ok("inlay cc -O2 -fno-exceptions -shared -fPIC plug.cpp -o plug.so; clang-22 host.c").is_quiet();
+    shell.ok("inlay cc -O2 -fno-exceptions -shared plug.cpp -o plug.so; clang-22 host.c").is_quiet();
     assert_eq!(shell.run("./a.out").code, Some(42));
 }
 
@@ -146,4 +146,20 @@ fn code_at_a_fixed_address_guesses_no_target_in_a_library() {
     shell
         .ok("clang-22 -shared -fPIC twice.c -o twice.so; inlay cc -O2 -fno-pic -no-pie main.c ./twice.so; ./a.out")
         .is_quiet();
+}
+
+#[test]
+fn data_that_nothing_names_is_linked_as_gnu_ld_links_it() {
+    let shell = Shell::empty();
+    let placed = "extern int started; static void start(void) { started = 1; }
+        __attribute__((section(\".init_array\"))) void (*starter)(void) = start;
+        __attribute__((used, section(\"entries\"))) static int entry = 5;";
+    let main = "int printf(const char *, ...), level, started;
+        __attribute__((weak)) extern int __start_entries[], __stop_entries[];
+        int main(void) { printf(\"%d %d %td\", level, started, __stop_entries - __start_entries); }";
+    shell.write("placed.c", placed).write("main.c", main).write("level.c", "int level = 7;");
+    shell
+        .ok("inlay cc -O2 -fcommon -c *.c; ar rc level.a level.o; inlay cc main.o placed.o level.a -Wl,--gc-sections")
+        .is_quiet();
+    shell.prints("./a.out", "7 1 1");
 }

@@ -105,3 +105,11 @@ fn bolt_rewrites_only_the_code_that_it_measured() {
     shell.ok("objdump -h app").never_says("bolt");
     shell.expect_right_results("./app");
 }
+
+#[test]
+fn a_program_may_subtract_labels_and_have_its_own_write() {
+    let shell = Shell::empty();
+    shell.write("main.c", include_str!("programs/labels.c"));
+    shell.ok("inlay tune --no-measure --train ./app -- inlay cc -O2 -w main.c -o app");
+    shell.prints("./app; ./app rare", "5000050000\nrare\n5000050000");
+}

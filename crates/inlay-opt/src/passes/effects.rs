@@ -37,21 +37,24 @@ pub fn run(module: &mut Module, cx: &mut Context) {
 }
 
 /// LLVM takes a reference for valid throughout its function. With the oracle it would load one ahead of a loop, where
-/// the object may be gone. A `noalias` parameter gains nothing from the oracle.
+/// the object may be gone. Rust's references, and a result's place, do last that long.
 fn distrust_references(module: &mut Module) {
     let may_free_ahead_of_loop = |function: &Function| {
         let headers = loops::back_edges(*function).into_iter().map(|(_, header)| header).collect();
         reach::blocks_ahead(headers).flat_map(|block| block.insts()).any(reach::may_free)
     };
-    let functions: Vec<_> = module.definitions().filter(may_free_ahead_of_loop).map(Function::id).collect();
+    let functions = module.definitions().filter(|it| !inlay_report::is_rust(&it.name()));
+    let functions: Vec<_> = functions.filter(may_free_ahead_of_loop).map(Function::id).collect();
     module.edit(|edit| {
         for function in edit.get(&functions) {
             for promise in ["dereferenceable", "dereferenceable_or_null"] {
                 let slots = (0..function.parameters().len()).map(Slot::Parameter);
-                let slots = slots.filter(|&slot| !function.has_at(slot, "noalias"));
+                let slots = slots.filter(|&slot| !function.has_at(slot, "dead_on_unwind"));
                 slots.for_each(|slot| edit.remove_attribute(function, slot, promise));
-                let calls = function.calls().filter(|call| call.ty().is_pointer());
-                calls.for_each(|call| edit.remove_call_attribute(call, Slot::Result, promise));
+                for call in function.calls().filter(|call| call.ty().is_pointer()) {
+                    edit.remove_call_attribute(call, Slot::Result, promise);
+                    call.callee().inspect(|&callee| edit.remove_attribute(callee, Slot::Result, promise));
+                }
             }
         }
     });

@@ -8,7 +8,7 @@
 
 pub mod characters;
 
-use crate::context::{Bargain, Context};
+use crate::context::{Bargain, Context, SHARED_FLAG};
 use crate::cost;
 use crate::rewrite::weights;
 use crate::site::{self, Site};
@@ -81,9 +81,7 @@ fn bind_at_start(module: &mut Module) {
     if !module.target_triple().starts_with("x86_64") {
         return;
     }
-    let is_executable = module.has_flag("PIE Level")
-        || !module.has_flag("PIC Level")
-        || module.function("main").is_some_and(|main| main.has_body() && main.is_dso_local());
+    let is_executable = !module.has_flag(SHARED_FLAG);
     let names = OF_C.iter().chain(OF_CXX.iter().filter(|_| is_executable));
     let declared = names.filter_map(|name| module.function(name)).filter(|it| !it.has_body());
     let declared: Vec<_> = declared.map(|function| function.id()).collect();
