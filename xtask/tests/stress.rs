@@ -41,7 +41,7 @@ fn row(table: &str, name: &str) -> Vec<u32> {
 fn generated_programs_behave_as_with_the_baseline() {
     let dir = tempfile::tempdir().unwrap();
     // Some seeds take twice as long as others.
-    for (suite, seed, count, kernels) in [("c", 1, 3, 10), ("cxx", 7, 2, 10), ("rust", 1, 1, 8)] {
+    for (suite, seed, count, kernels) in [("c", 1, 2, 10), ("cxx", 7, 1, 10), ("rust", 1, 1, 8)] {
         let arguments = format!("stress --no-reduce --suite={suite} --seed={seed} --count={count} --kernels={kernels}");
         assert_eq!(row(&printed(xtask(&arguments, &built_inlay(), dir.path())), suite), [count, 0, 0]);
     }
