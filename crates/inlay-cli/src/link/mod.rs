@@ -299,3 +299,8 @@ impl Linker {
 fn is_any(arg: &OsString, flags: &[&str]) -> bool {
     flags.iter().any(|flag| arg == flag)
 }
+
+/// Whether a linker's command line has this long option, with one dash or two.
+fn has_option(args: &[OsString], name: &str) -> bool {
+    args.iter().any(|arg| arg.to_string_lossy().trim_start_matches('-').split('=').next() == Some(name))
+}

@@ -1,6 +1,7 @@
 //! What a link needs for objects compiled with `-flto=thin`: a cache that knows about Inlay, and Inlay's own compiler
 //! for distributed jobs.
 
+use super::has_option;
 use super::inputs::values;
 use crate::cache;
 use crate::response::joined;
@@ -14,13 +15,8 @@ use xxhash_rust::xxh3::xxh3_128;
 const CACHE_POLICY: &str = "--thinlto-cache-policy=cache_size_bytes=4g:prune_after=168h";
 const REMOTE_COMPILER: &str = "--thinlto-remote-compiler";
 
-/// Whether a linker's command line has this long option, with one dash or two.
-fn has(args: &[OsString], name: &str) -> bool {
-    args.iter().any(|arg| arg.to_string_lossy().trim_start_matches('-').split('=').next() == Some(name))
-}
-
 pub fn is_distributed(args: &[OsString]) -> bool {
-    has(args, "thinlto-distributor")
+    has_option(args, "thinlto-distributor")
 }
 
 pub fn stops_at_index(args: &[OsString]) -> bool {
@@ -39,11 +35,11 @@ pub fn cache(args: &[OsString], unpacked: &cache::Unpacked) -> Option<PathBuf> {
     let splits_debug_info = args.iter().any(|arg| arg.to_string_lossy().contains("plugin-opt=dwo_dir="));
     // LLVM takes a `%` in the path for a random digit.
     let is_usable = !splits_debug_info && !unpacked.folder.as_os_str().as_bytes().contains(&b'%');
-    (is_usable && !has(args, "thinlto-cache-dir")).then(|| unpacked.thin_objects())?
+    (is_usable && !has_option(args, "thinlto-cache-dir")).then(|| unpacked.thin_objects())?
 }
 
 pub fn cache_options(args: &[OsString], folder: &Path) -> Vec<OsString> {
-    let policy = (!has(args, "thinlto-cache-policy")).then(|| CACHE_POLICY.into());
+    let policy = (!has_option(args, "thinlto-cache-policy")).then(|| CACHE_POLICY.into());
     [joined("--thinlto-cache-dir=", folder)].into_iter().chain(policy).collect()
 }
 

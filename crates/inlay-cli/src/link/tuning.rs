@@ -38,11 +38,7 @@ impl Linker {
         if allocator::is_wanted(self) {
             objects.extend(allocator::objects(self)?);
             // The fast paths would go past a wrapper of `malloc`.
-            if self
-                .args
-                .iter()
-                .any(|arg| arg.to_string_lossy().trim_start_matches('-').split('=').next() == Some("wrap"))
-            {
+            if super::has_option(&self.args, "wrap") {
                 request.settings.allocator = Allocator::System;
             }
         }

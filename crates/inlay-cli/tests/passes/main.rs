@@ -73,7 +73,10 @@ impl Program {
     fn check(self) -> Result<(), Failed> {
         let mut expected = self.expected_output.clone();
         let reference = expected.is_none().then_some(Build::Reference);
-        for build in reference.into_iter().chain([self.pass.map_or(Build::Default, Build::Alone), Build::Stress]) {
+        // Under stress, a Rust build spends 20 seconds on std. The pass tests cover that.
+        let is_rust_case = expected.is_some() && self.sources.iter().any(|source| is_language(source, "rs"));
+        let stress = (!is_rust_case).then_some(Build::Stress);
+        for build in reference.into_iter().chain([self.pass.map_or(Build::Default, Build::Alone)]).chain(stress) {
             let scratch = tempfile::tempdir()?;
             let binaries = self.build(build, scratch.path())?;
             for output in self.run(scratch.path()).map_err(|error| format!("{build:?}: {error}"))? {

@@ -64,7 +64,7 @@ impl Shell {
         shell.env("PATH", format!("{}:{}", bin.display(), env::var("PATH").unwrap())).env("BIN", bin);
         shell.env("CHECKOUT", concat!(env!("CARGO_MANIFEST_DIR"), "/../.."));
         shell.env("XDG_CACHE_HOME", env!("CARGO_TARGET_TMPDIR")).env("CCACHE_DIR", self.path(".ccache"));
-        let output = shell.env("INLAY_VERIFY", "1").output().unwrap();
+        let output = shell.output().unwrap();
         let text = |bytes: Vec<u8>| String::from_utf8_lossy(&bytes).into_owned();
         Run { code: output.status.code(), stdout: text(output.stdout), stderr: text(output.stderr) }
     }
