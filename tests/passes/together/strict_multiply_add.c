@@ -15,6 +15,6 @@ int main(void)
     unsigned state = hide(1);
     double result = 0;
     for (int i = 0, count = hide(1000); i < count; i++)
-        result = square_plus(0x1.00000004p0, -1, &state);
+        result = square_plus(0x1.00000004p0, -0x1p0, &state);
     printf("%a %u\n", result, state);
 }
