@@ -69,13 +69,13 @@ impl<'m> Block<'m> {
         self.insts().find(|inst| inst.opcode() != Opcode::Phi).is_some_and(|inst| inst.opcode() == Opcode::LandingPad)
     }
 
-    /// Whether a computed goto may name this block.
     /// Whether a constant is computed from its address, as in `&&one - &&other`.
     pub fn is_in_address_arithmetic(self) -> bool {
         let address = || crate::Value::new(llvm!(LLVMBlockAddress(self.function().raw(), self.0)));
         self.is_address_taken() && address().users().into_iter().any(crate::Value::is_expression)
     }
 
+    /// Whether a computed goto may name this block.
     pub fn is_address_taken(self) -> bool {
         llvm!(ffi::inlay_block_is_address_taken(self.0))
     }

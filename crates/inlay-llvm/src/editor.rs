@@ -204,11 +204,11 @@ impl<'e> Editor<'e> {
         }
     }
 
-    /// Keeps a larger alignment.
     pub fn set_section(&self, function: Function<'e>, name: &str) {
         llvm!(LLVMSetSection(function.raw(), c_name(name).as_ptr()));
     }
 
+    /// Keeps a larger alignment.
     pub fn align(&self, function: Function<'e>, bytes: u32) {
         assert!(bytes.is_power_of_two());
         let known = llvm!(LLVMGetAlignment(function.raw()));

@@ -47,7 +47,7 @@ pub struct Options {
     /// How many kernels each generated program has [default: the seed decides]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(1..))]
     kernels: Option<u8>,
-    /// Make only small generated and Csmith programs, which take a third of the time
+    /// Make only small generated and Csmith programs, which take half the time
     #[arg(long, conflicts_with = "kernels")]
     small: bool,
     /// How many programs to test at once [default: one for each core]
