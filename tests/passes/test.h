@@ -48,3 +48,12 @@ APART static char *edge_of_memory(void)
     mprotect(start + PAGES, PAGES, PROT_NONE);
     return start + PAGES;
 }
+
+// The start of some writable memory. To touch the byte before it faults.
+APART static char *start_of_memory(void)
+{
+    char *edge = edge_of_memory();
+    mprotect(edge - (1 << 16), 1 << 16, PROT_NONE);
+    mprotect(edge, 1 << 16, PROT_READ | PROT_WRITE);
+    return edge;
+}

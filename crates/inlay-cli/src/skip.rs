@@ -21,6 +21,7 @@ pub enum Skip {
     Foreign(String),
     Changed(String),
     Assembly(String),
+    OldConstructors(String),
     /// The first error of a link that works without Inlay.
     LinkFailed(String),
     TurnedOff,
@@ -49,6 +50,7 @@ impl Skip {
             Self::NoBitcode | Self::Foreign(_) => "remove the old objects and compile them with Inlay".into(),
             Self::Changed(_) => "link the object as it was compiled".into(),
             Self::Assembly(_) => "move the assembly code to a file of its own".into(),
+            Self::OldConstructors(_) => "compile it without -fno-use-init-array".into(),
             Self::LinkFailed(_) => "mend that error, or compile the file at fault with -fno-lto".into(),
             Self::TurnedOff => format!("unset {OFF_VARIABLE}"),
         }
@@ -69,6 +71,7 @@ impl fmt::Display for Skip {
             Self::Foreign(object) => write!(out, "{object} was not compiled by Inlay"),
             Self::Changed(object) => write!(out, "{object} was changed after it was compiled"),
             Self::Assembly(object) => write!(out, "{object} has assembly code that cannot merge with other files"),
+            Self::OldConstructors(object) => write!(out, "{object} has a .ctors or .dtors section, which lld ignores"),
             Self::LinkFailed(error) => write!(out, "it links only without Inlay ({error})"),
             Self::TurnedOff => write!(out, "{OFF_VARIABLE} is set"),
         }

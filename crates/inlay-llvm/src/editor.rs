@@ -240,6 +240,11 @@ impl<'e> Editor<'e> {
         self.remove_metadata(inst, "prof");
     }
 
+    /// Forgets what `restrict` said of the access.
+    pub fn remove_scopes(&self, inst: Inst<'e>) {
+        ["alias.scope", "noalias"].into_iter().for_each(|name| self.remove_metadata(inst, name));
+    }
+
     /// The access may then touch memory of any type.
     pub fn remove_type_tags(&self, inst: Inst<'e>) {
         ["tbaa", "tbaa.struct"].into_iter().for_each(|name| self.remove_metadata(inst, name));

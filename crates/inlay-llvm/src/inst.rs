@@ -107,6 +107,11 @@ impl<'m> Inst<'m> {
         llvm!(ffi::inlay_is_marker(self.raw()))
     }
 
+    /// Whether an alias scope starts anew here, as where a function with a `restrict` parameter was inlined.
+    pub fn declares_scope(self) -> bool {
+        self.as_call().and_then(Call::intrinsic) == Some("experimental.noalias.scope.decl")
+    }
+
     pub fn may_read(self) -> bool {
         llvm!(ffi::inlay_may_read(self.raw()))
     }

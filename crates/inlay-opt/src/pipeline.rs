@@ -46,6 +46,7 @@ const STEPS: &[Step] = &[
     Weigh,
     Run(Pass::Library, library::characters::run, 1, tidy::folds),
     Always("loop shapes", shape_loops),
+    Always("freed objects", |module, _| freed::distrust(module)),
     Run(Pass::Effects, effects::run, 0, tidy::loops),
     Run(Pass::Cursor, cursor::distance::run, 0, tidy::loops),
     Run(Pass::Guard, guard::run, 10, tidy::loops),
@@ -59,6 +60,7 @@ const STEPS: &[Step] = &[
     Run(Pass::Unswitch, unswitch::run, 7, |_, _| ()),
     Run(Pass::Capacity, capacity::run, 2, tidy::loops),
     Run(Pass::Guard, guard::isolate::run, 1, tidy::loops),
+    Always("sizes", |module, _| freed::show_sizes(module)),
     Always("signatures", |module, _| tidy::signatures(module)),
     Run(Pass::Library, library::run, 9, tidy::folds),
     Always("findings", |module, cx| {

@@ -49,7 +49,7 @@ fn is_probe(call: Call, name: &str) -> bool {
         && !call.is_terminator()
 }
 
-/// A function's clones and parts share its tag.
+/// A function's clones and parts share its tag. It is odd, which leaves the even ones to the passes.
 fn tag(function: Function) -> i32 {
-    rustc_hash::FxBuildHasher.hash_one(source_symbol(&function.name())) as i32
+    rustc_hash::FxBuildHasher.hash_one(source_symbol(&function.name())) as i32 | 1
 }

@@ -82,6 +82,19 @@ APART void unmapped_on_rare_path(int *key, int *is_mapped, byte *out, int count)
     }
 }
 
+struct pair { long first, second; };
+
+// That the second field can be read says something of the first only if they share a page.
+APART void beside_witness(struct pair *pair, const byte *wanted, byte *out, int count)
+{
+    for (int i = 0; i < count; i++) { //@ expect: guarded
+        long sum = pair->second;
+        if (wanted[i])
+            sum += pair->first;
+        out[i] = sum;
+    }
+}
+
 int main(void)
 {
     static byte out[32], zeros[32];
@@ -104,6 +117,11 @@ int main(void)
     if (!setjmp(back))
         after_call_that_may_not_return(NULL, out, 32);
     after_call_that_may_not_return(&key, out, 32);
+
+    struct pair *cut = (struct pair *)(start_of_memory() - sizeof(long));
+    cut->second = 7;
+    beside_witness(cut, zeros, out, 32);
+    beside_witness(&(struct pair){ 2, 3 }, out, out, 16);
 
     long matches = 0;
     count_matches(hide((long *)&read_only), out, 32);

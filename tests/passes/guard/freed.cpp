@@ -31,6 +31,17 @@ APART void freed_within(Large &__restrict large, const char *wanted, long *out, 
     }
 }
 
+#ifdef __x86_64__
+APART void unmapped_ahead(Large &large, const char *wanted, char *out, long count)
+{
+    long result, munmap = 11;
+    asm volatile("syscall" : "=a"(result) : "a"(munmap), "D"(&large), "S"(4096L) : "rcx", "r11", "memory");
+    for (long i = 0; i < count; i++)
+        if (wanted[i])
+            out[i] = large.count++;
+}
+#endif
+
 Large *last;
 
 APART void freed_then_chosen(Large &large, Large &other, const char *wanted, char *out, long count)
@@ -51,5 +62,9 @@ int main()
     freed_ahead(*new Large, hide(true), none, bytes, hide(100));
     freed_then_chosen(*new Large, *large, none, bytes, hide(100));
     freed_within(*large, some, words, hide(100));
+#ifdef __x86_64__
+    void *pages = mmap(NULL, sizeof(Large), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    unmapped_ahead(*(Large *)pages, none, bytes, hide(100));
+#endif
     printf("%d %ld\n", bytes[2], words[1]);
 }

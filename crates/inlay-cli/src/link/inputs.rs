@@ -23,6 +23,8 @@ pub struct Inputs {
     pub has_objects: bool,
     pub carried: BTreeSet<Carried>,
     pub left_out: Vec<Skip>,
+    /// A native object whose constructors would not run after a link by lld.
+    pub with_old_constructors: Option<String>,
     /// Objects and archives with bitcode that lld must not see.
     stale: BTreeSet<PathBuf>,
     fresh_folder: Option<PathBuf>,
@@ -119,6 +121,9 @@ impl Inputs {
     }
 
     fn add_object(&mut self, file: &Path, name: String, bytes: &[u8], kind: Kind) {
+        if !matches!(kind, Kind::Fat { .. }) && object::has_old_constructors(bytes) {
+            self.with_old_constructors = Some(name.clone());
+        }
         match kind {
             Kind::Fat { carried, is_thin } => {
                 self.has_thin_bitcode |= is_thin;

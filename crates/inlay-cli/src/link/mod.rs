@@ -107,6 +107,12 @@ impl Linker {
         if !self.inputs.has_fat_bitcode && !self.inputs.has_bare_bitcode {
             return Ok(Attempt::GaveUp(self.why_no_bitcode()));
         }
+        if let Some(object) = &self.inputs.with_old_constructors
+            && self.job.linker_search.is_some()
+            && !self.inputs.has_bare_bitcode
+        {
+            return Ok(Attempt::GaveUp(Skip::OldConstructors(object.clone())));
+        }
         if !self.inputs.has_bare_bitcode && !self.job.user_asked_for_lto {
             let mut trial = self.lld(self.native_args())?;
             let trial = process::capture(trial.arg("--strip-debug").arg("-o").arg(self.scratch.join("native")))?;
@@ -204,6 +210,8 @@ impl Linker {
             Carried::NoVectorize => "--plugin-opt=-vectorize-loops=false".into(),
             Carried::NoSlpVectorize => "--plugin-opt=-vectorize-slp=false".into(),
             Carried::EmulatedTls => "--plugin-opt=-emulated-tls".into(),
+            Carried::ZerosInData => "--plugin-opt=-nozero-initialized-in-bss".into(),
+            Carried::StackSizes => "--plugin-opt=-stack-size-section".into(),
             Carried::SplitDwarf => joined("--plugin-opt=dwo_dir=", self.beside_output("_dwo")),
         }));
         let mut request = Request {

@@ -22,6 +22,8 @@ pub enum Carried {
     NoSlpVectorize,
     SplitDwarf,
     EmulatedTls,
+    ZerosInData,
+    StackSizes,
 }
 
 impl Carried {
@@ -35,6 +37,10 @@ impl Carried {
             "-gno-split-dwarf" => set.remove(&Self::SplitDwarf),
             "-femulated-tls" => set.insert(Self::EmulatedTls),
             "-fno-emulated-tls" => set.remove(&Self::EmulatedTls),
+            "-fno-zero-initialized-in-bss" => set.insert(Self::ZerosInData),
+            "-fzero-initialized-in-bss" => set.remove(&Self::ZerosInData),
+            "-fstack-size-section" => set.insert(Self::StackSizes),
+            "-fno-stack-size-section" => set.remove(&Self::StackSizes),
             _ => false,
         };
     }
@@ -111,6 +117,12 @@ pub fn classify(bytes: &[u8], fresh: bool) -> Kind {
         true => Kind::Foreign,
         false => Kind::Other,
     }
+}
+
+/// GNU ld moves these sections to where start-up code looks, and lld does not.
+pub fn has_old_constructors(bytes: &[u8]) -> bool {
+    let is_old = |name: &str| name.starts_with(".ctors") || name.starts_with(".dtors");
+    object::File::parse(bytes).is_ok_and(|file| file.sections().any(|section| section.name().is_ok_and(is_old)))
 }
 
 /// Where the header of an object's bitcode section keeps its fields.

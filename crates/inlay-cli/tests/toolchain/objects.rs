@@ -163,3 +163,23 @@ fn data_that_nothing_names_is_linked_as_gnu_ld_links_it() {
         .is_quiet();
     shell.prints("./a.out", "7 1 1");
 }
+
+#[test]
+fn constructors_in_the_old_sections_run() {
+    let shell = Shell::new();
+    shell.write("old.c", "int printf(const char *, ...); __attribute__((constructor)) void a(void) { printf(\"1\"); }");
+    shell.ok("inlay cc -O2 -fno-use-init-array main.c twice.c old.c").is_quiet();
+    shell.prints("./a.out", "142");
+    shell.ok("clang-22 -fno-use-init-array -c old.c; inlay cc -O2 main.c twice.c old.o").says("old.o has a .ctors");
+    shell.prints("./a.out", "142");
+}
+
+#[test]
+fn flags_for_sections_reach_the_link() {
+    let shell = Shell::empty();
+    shell.write("zero.c", "int zero; int next(void) { return zero++; }");
+    let build =
+        |flags| format!("inlay cc -O2 -fPIC {flags} -c zero.c; inlay cc -shared zero.o; nm a.out; objdump -h a.out");
+    shell.ok(&build("")).says("B zero").never_says(".stack_sizes");
+    shell.ok(&build("-fno-zero-initialized-in-bss -fstack-size-section")).says("D zero").says(".stack_sizes");
+}

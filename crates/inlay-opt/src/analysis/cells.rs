@@ -2,7 +2,7 @@
 
 use super::effects;
 use super::loops::Body;
-use super::reach::{self, Reach};
+use super::reach::Reach;
 use crate::site::span_of;
 use inlay_llvm::{Access, Block, Inst, Opcode, Type, Value};
 use inlay_report::Reason;
@@ -20,11 +20,8 @@ const LEAST_SHARE: f64 = 0.1;
 /// A cell may wait for the old loop to touch it only if this share of iterations do.
 const LEAST_SHARE_TO_AWAIT: f64 = 0.5;
 
-/// How far ahead in the same object an access may be, to show that a cell exists.
-const FARTHEST_WITNESS: i64 = 4096;
-
-/// How many blocks may lie between a function's entry and a loop that trusts a reference.
-const FARTHEST_ENTRY: usize = 300;
+/// How far ahead an access may end, to show that a cell exists. Farther ones are too often on another page.
+const FARTHEST_WITNESS: i64 = 512;
 
 pub struct Cell<'m> {
     /// Invariant, or a load of an earlier cell that the loop only reads.
@@ -43,8 +40,9 @@ pub struct Cell<'m> {
 
 /// Why loading a cell ahead of the loop cannot fault.
 pub enum Presence<V> {
-    /// The loop touches the cell if these invariant conditions have these outcomes, and never otherwise.
-    Given(Vec<(V, bool)>),
+    /// The loop touches the cell if these invariant conditions have these outcomes, and never otherwise. Or it
+    /// touches a witness within so many bytes of the cell's start, which will do if a test finds both on one page.
+    Given(Vec<(V, bool)>, Option<i64>),
     /// The old loop runs until it has touched the cell.
     Awaited,
 }
@@ -158,8 +156,8 @@ impl<'a, 'm> Survey<'a, 'm> {
             self.weigh_in(&mut cell, other, is_private)?;
         }
         let share: f64 = cell.accesses.iter().map(|access| self.body.share(access.block())).sum();
-        match self.conditions_for_safe_load(&cell) {
-            Some(given) => cell.presence = Presence::Given(given),
+        match self.presence(&cell) {
+            Some(presence) => cell.presence = presence,
             None if self.body.is_invariant(base) && share >= LEAST_SHARE_TO_AWAIT => {}
             None => return Err(Reason::MayFault),
         }
@@ -211,28 +209,39 @@ impl<'a, 'm> Survey<'a, 'm> {
         Ok(())
     }
 
-    fn conditions_for_safe_load(&self, cell: &Cell<'m>) -> Option<Vec<(Value<'m>, bool)>> {
-        if self.is_always_there(cell) || self.is_surely_touched(cell, &[]) {
-            return Some(Vec::new());
+    fn presence(&self, cell: &Cell<'m>) -> Option<Presence<Value<'m>>> {
+        if self.is_always_there(cell) {
+            return Some(Presence::Given(Vec::new(), None));
         }
         let mut given = self.conditions_of(cell.accesses[0].block());
         for access in &cell.accesses[1..] {
             let also = self.conditions_of(access.block());
             given.retain(|condition| also.contains(condition));
         }
-        (!given.is_empty() && self.is_surely_touched(cell, &given)).then_some(given)
+        let by_itself = |given: &[_]| {
+            let is_sure = self.surely_meets(cell, given, &|inst| cell.accesses.contains(&inst));
+            is_sure.then(|| Presence::Given(given.to_vec(), None))
+        };
+        let by_witness = |given: &[_]| {
+            let farthest = std::cell::Cell::new(0);
+            let is_witness = |inst| {
+                let span = self.span_to(inst, cell).filter(|&span| span <= FARTHEST_WITNESS);
+                span.inspect(|&span| farthest.set(span.max(farthest.get()))).is_some()
+            };
+            self.surely_meets(cell, given, &is_witness).then(|| Presence::Given(given.to_vec(), Some(farthest.get())))
+        };
+        by_itself(&[]).or_else(|| by_itself(&given)).or_else(|| by_witness(&[])).or_else(|| by_witness(&given))
     }
 
     /// The address and the conditions are worked out from other cells before any overlap is ruled out. They are those
     /// of the old loop only if nothing on its way there may overwrite those cells.
-    fn is_surely_touched(&self, cell: &Cell<'m>, given: &[(Value<'m>, bool)]) -> bool {
+    fn surely_meets(&self, cell: &Cell<'m>, given: &[(Value<'m>, bool)], is_goal: &dyn Fn(Inst<'m>) -> bool) -> bool {
         let sources = self.sources(given.iter().map(|&(condition, _)| condition).chain([cell.base]).collect());
         let is_obstacle = |inst: Inst<'m>| {
             let may_overwrite = |source: &&Cell<'m>| source.writers.contains(&inst) || !self.common.contains(&inst);
             inst.may_write() && sources.iter().any(may_overwrite)
         };
-        let is_goal = |inst| self.shows_to_exist(inst, cell);
-        Reach { body: self.body, given, is_obstacle: &is_obstacle, is_goal: &is_goal }.is_sure()
+        Reach { body: self.body, given, is_obstacle: &is_obstacle, is_goal }.is_sure()
     }
 
     /// The cells that these steady values are computed from.
@@ -248,37 +257,20 @@ impl<'a, 'm> Survey<'a, 'm> {
         found
     }
 
+    /// [`crate::passes::freed`] has withdrawn the promises about objects that may be gone.
     fn is_always_there(&self, cell: &Cell<'m>) -> bool {
-        let analysis = self.body.analysis;
-        let cannot_be_freed = cell.base.as_global().is_some()
-            || cell.base.as_inst().is_some_and(|inst| inst.static_alloca_size().is_some());
+        let (bytes, at) = ((cell.offset + cell.size) as u64, self.body.header().start());
         !self.body.of.defines(cell.base)
             && (0..i64::from(i32::MAX)).contains(&cell.offset)
-            && analysis.is_dereferenceable(cell.base, (cell.offset + cell.size) as u64, self.body.header().start())
-            && (cannot_be_freed || !self.may_be_freed(cell))
+            && self.body.analysis.is_dereferenceable(cell.base, bytes, at)
     }
 
-    /// LLVM takes a reference for valid throughout the function, though a call on the way to the loop may free it.
-    fn may_be_freed(&self, cell: &Cell<'m>) -> bool {
-        let may_free = |inst: Inst<'m>| {
-            reach::may_free(inst)
-                && (effects::synchronizes(inst) || self.body.analysis.access_to(inst, cell.accesses[0]).writes)
-        };
-        let mut ahead = reach::blocks_ahead(vec![self.body.header()]);
-        ahead.by_ref().take(FARTHEST_ENTRY).flat_map(Block::insts).any(may_free) || ahead.next().is_some()
-    }
-
-    /// Whether this is an access to the cell, or to a later part of the same object.
-    fn shows_to_exist(&self, inst: Inst<'m>, cell: &Cell<'m>) -> bool {
-        let analysis = self.body.analysis;
-        let Some((address, ty)) = inst.plain_access() else { return false };
-        let (base, offset) = analysis.function.base_and_offset_in_bounds(address);
-        let end = analysis.module.size_of(ty).and_then(|size| offset.checked_add(size as i64));
-        let is_beyond = end
-            .and_then(|end| end.checked_sub(cell.offset))
-            .is_some_and(|it| (cell.size..FARTHEST_WITNESS).contains(&it));
-        cell.accesses.contains(&inst)
-            || (self.steady.get(&base).unwrap_or(&base) == &cell.base && cell.offset >= 0 && is_beyond)
+    /// For an access that ends with the cell or after it: how far that end is from the cell's start.
+    fn span_to(&self, inst: Inst<'m>, cell: &Cell<'m>) -> Option<i64> {
+        let (address, ty) = inst.plain_access()?;
+        let (base, offset) = self.place(address);
+        let end = offset.checked_add(self.body.analysis.module.size_of(ty)? as i64)?;
+        end.checked_sub(cell.offset).filter(|&span| base == cell.base && span >= cell.size)
     }
 
     /// The steady conditions that an iteration must meet to get to this block.

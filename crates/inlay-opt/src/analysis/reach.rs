@@ -2,8 +2,7 @@
 
 use super::effects;
 use super::loops::Body;
-use crate::cost;
-use inlay_llvm::{Block, Inst, Opcode, Value};
+use inlay_llvm::{Block, Call, Inst, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A search gives up after so many blocks.
@@ -59,11 +58,13 @@ impl<'m> Reach<'_, 'm> {
 
 /// Whether memory may appear or disappear here, in this thread or by leave of another.
 pub fn may_remap(inst: Inst) -> bool {
-    effects::synchronizes(inst) || (cost::is_real_call(inst) && inst.may_write())
+    effects::synchronizes(inst) || (inst.as_call().is_some_and(|call| call.intrinsic().is_none()) && inst.may_write())
 }
 
+/// A callee that frees nothing may still wait for a thread that does.
 pub fn may_free(inst: Inst) -> bool {
-    may_remap(inst) && inst.as_call().is_none_or(|call| !call.has("nofree") || effects::synchronizes(inst))
+    let is_harmless = |call: Call| call.has("nofree") && call.has("nosync") && !effects::synchronizes(inst);
+    may_remap(inst) && !inst.as_call().is_some_and(is_harmless)
 }
 
 /// The blocks that can run before one of these starts.

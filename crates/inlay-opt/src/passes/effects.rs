@@ -2,16 +2,14 @@
 
 use super::tidy;
 use crate::analysis::effects::Effects;
-use crate::analysis::{loops, reach};
 use crate::context::{Bargain, Context};
 use crate::cost;
-use inlay_llvm::{Function, FunctionId, Module, Slot};
+use inlay_llvm::{Function, FunctionId, Module};
 use inlay_report::Rewrite;
 use std::rc::Rc;
 
 /// The oracle stays in place for the loop passes that follow.
 pub fn run(module: &mut Module, cx: &mut Context) {
-    distrust_references(module);
     module.set_alias_oracle(Some(Rc::new(Effects::of(module))));
     for function in cx.functions_with_loops(module) {
         let (before, busy) = accesses_beside_calls(module, cx, &function);
@@ -34,30 +32,6 @@ pub fn run(module: &mut Module, cx: &mut Context) {
             tidy::folds(module, &function);
         }
     }
-}
-
-/// LLVM takes a reference for valid throughout its function. With the oracle it would load one ahead of a loop, where
-/// the object may be gone. Rust's references, and a result's place, do last that long.
-fn distrust_references(module: &mut Module) {
-    let may_free_ahead_of_loop = |function: &Function| {
-        let headers = loops::back_edges(*function).into_iter().map(|(_, header)| header).collect();
-        reach::blocks_ahead(headers).flat_map(|block| block.insts()).any(reach::may_free)
-    };
-    let functions = module.definitions().filter(|it| !inlay_report::is_rust(&it.name()));
-    let functions: Vec<_> = functions.filter(may_free_ahead_of_loop).map(Function::id).collect();
-    module.edit(|edit| {
-        for function in edit.get(&functions) {
-            for promise in ["dereferenceable", "dereferenceable_or_null"] {
-                let slots = (0..function.parameters().len()).map(Slot::Parameter);
-                let slots = slots.filter(|&slot| !function.has_at(slot, "dead_on_unwind"));
-                slots.for_each(|slot| edit.remove_attribute(function, slot, promise));
-                for call in function.calls().filter(|call| call.ty().is_pointer()) {
-                    edit.remove_call_attribute(call, Slot::Result, promise);
-                    call.callee().inspect(|&callee| edit.remove_attribute(callee, Slot::Result, promise));
-                }
-            }
-        }
-    });
 }
 
 /// The loads and stores in loops that also call: how many there are, counting each loop around them, and how often

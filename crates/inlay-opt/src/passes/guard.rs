@@ -198,7 +198,9 @@ fn plan<'m>(cx: &Context, body: &Body<'m>, site: Site, common: &[Block<'m>], sur
             offset: cell.offset,
             accesses: cell.accesses.iter().map(|access| access.id()).collect(),
             presence: match &cell.presence {
-                Presence::Given(given) => Presence::Given(given.iter().map(|&(it, holds)| (it.id(), holds)).collect()),
+                Presence::Given(given, span) => {
+                    Presence::Given(given.iter().map(|&(it, holds)| (it.id(), holds)).collect(), *span)
+                }
                 Presence::Awaited => Presence::Awaited,
             },
             deferral: may_defer.then(is_sure),

@@ -11,6 +11,7 @@ pub mod effects;
 pub mod estimate;
 pub mod evaluate;
 pub mod forward;
+pub mod freed;
 pub mod guard;
 pub mod inline;
 pub mod library;

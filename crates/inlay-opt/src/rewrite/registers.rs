@@ -7,13 +7,18 @@
 //! ```
 //! The copy comes out as a draft: its guard is `true`, no `hit` is tested, and it both stores and writes back. Only in
 //! the copy do bounds and cursors show as values that scalar evolution can follow, so the tests are chosen afterwards.
+//! The draft must not be simplified first: its side exits keep LLVM from assuming that the loop's own exit is taken.
 
 use super::fork::Entrance;
 use super::{LIKELY, UNLIKELY, new_slot, recompute, weights};
 use crate::analysis::cells::Presence;
 use indexmap::IndexSet;
-use inlay_llvm::{Block, BlockId, Builder, Duplicate, Editor, Inst, InstId, Module, Opcode, Type, Value, ValueId};
+use inlay_llvm::{
+    Block, BlockId, Builder, Duplicate, Editor, Inst, InstId, Module, Opcode, Predicate, Type, Value, ValueId,
+};
 use rustc_hash::FxHashMap;
+
+const SMALLEST_PAGE: i64 = 4096;
 
 pub struct Request {
     /// The loop's blocks, header first.
@@ -151,7 +156,7 @@ impl<'a, 'e> Copy<'a, 'e> {
         }
 
         let mut known = FxHashMap::default();
-        let registers: Vec<_> = request.cells.iter().map(|cell| self.load(cell, &mut at, &mut known)).collect();
+        let registers: Vec<_> = request.cells.iter().map(|cell| self.load(cell, &mut at, slow, &mut known)).collect();
         let bases: Vec<_> = registers.iter().map(|register| edit.at_end(at).freeze(register.base)).collect();
         let enter = edit.new_block_before(fast);
         let guard = edit.at_end(at).located_as(header.terminator()).branch(edit.boolean(true), enter, slow);
@@ -211,6 +216,7 @@ impl<'a, 'e> Copy<'a, 'e> {
         &mut self,
         cell: &CellRequest,
         at: &mut Block<'e>,
+        slow: Block<'e>,
         known: &mut FxHashMap<Value<'e>, Value<'e>>,
     ) -> Register<'e> {
         let (edit, accesses) = (self.edit, self.edit.get(&cell.accesses));
@@ -221,7 +227,9 @@ impl<'a, 'e> Copy<'a, 'e> {
             |value| recompute(edit, &builder, edit.get(value), &|it| self.original.contains(&it.block()), known);
         let base = hoist(&cell.base);
         let given = match &cell.presence {
-            Presence::Given(given) => given.iter().map(|(condition, outcome)| (hoist(condition), *outcome)).collect(),
+            Presence::Given(given, _) => {
+                given.iter().map(|(condition, outcome)| (hoist(condition), *outcome)).collect()
+            }
             Presence::Awaited => Vec::new(),
         };
         let address = builder.offset(base, edit.word(cell.offset));
@@ -235,6 +243,14 @@ impl<'a, 'e> Copy<'a, 'e> {
             builder = edit.at_end(load).located_as(accesses[0]);
             next
         });
+        if let Presence::Given(_, Some(span)) = cell.presence {
+            let number = builder.freeze(builder.cast(Opcode::PtrToInt, address, edit.integer_type(64)));
+            let in_page = builder.binary(Opcode::And, number, edit.word(SMALLEST_PAGE - 1));
+            let fits = builder.compare(Predicate::Ule, in_page, edit.word(SMALLEST_PAGE - span));
+            *at = edit.new_block_before(self.common[0]);
+            edit.set_weights(builder.branch(fits, *at, slow), &LIKELY);
+            builder = edit.at_end(*at).located_as(accesses[0]);
+        }
         builder.store(builder.load(ty, address), value.value());
         if let Some(next) = next {
             builder.jump(next);

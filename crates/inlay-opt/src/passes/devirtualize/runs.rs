@@ -11,7 +11,7 @@ use crate::context::{Bargain, Context};
 use crate::cost;
 use crate::rewrite::weights;
 use crate::site::Site;
-use inlay_llvm::{Call, Function, InstId, Module, Predicate};
+use inlay_llvm::{Call, Function, Inst, InstId, Module, Predicate};
 
 /// How likely the next element is taken to be of the same type.
 const STAYS: f64 = 0.8;
@@ -48,6 +48,11 @@ pub fn apply(module: &mut Module, tests: &Vec<InstId>) {
     let (function, blocks): (_, Vec<_>) = (first.function().id(), around.blocks().iter().map(|it| it.id()).collect());
     module.edit(|edit| {
         let (tests, mut blocks) = (edit.get(tests), edit.get(&blocks));
+        // A run starts in the middle of an iteration, so the scopes of two iterations would meet.
+        let insts = || blocks.iter().flat_map(|block| block.insts());
+        if insts().any(Inst::declares_scope) {
+            insts().for_each(|inst| edit.remove_scopes(inst));
+        }
         let ahead = tests[0].block();
         let dispatch = edit.split_block(tests[0].operand(0).as_inst().expect("a comparison"));
         blocks.push(dispatch);

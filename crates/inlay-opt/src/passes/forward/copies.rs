@@ -176,12 +176,12 @@ impl<'e> Expansion<'_, 'e> {
         parts.reduce(|a, b| builder.binary(Opcode::Or, a, b)).expect("some bytes are wanted")
     }
 
-    /// The bytes around the copy's source that lie in the same object.
+    /// The bytes around the copy's source that are known to be readable. Part of an object may be protected.
     fn readable(&self, size: i64) -> Range<i64> {
         let function = self.inst.function();
         let (base, offset) = function.base_and_offset_in_bounds(self.inst.operand(1));
         let known = i64::try_from(function.known_size(base)).unwrap_or(0);
-        if offset < 0 { 0..size } else { -offset..size.max(known - offset) }
+        if (0..=known).contains(&offset) { -offset..size.max(known - offset) } else { 0..size }
     }
 
     fn load(&self, ty: Type<'e>, from: Place<'e>, offset: i64) -> Value<'e> {

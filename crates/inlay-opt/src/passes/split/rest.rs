@@ -84,6 +84,10 @@ fn resume<'e>(edit: &Editor<'e>, function: Function<'e>, name: &str, head: &Head
     let dispatch = edit.at_end(entry).switch(added[passed.len()], cases[0].1, &cases[1..]);
     move_frame(edit, &blocks, &values, dispatch);
     let (builder, mut known) = (edit.before(dispatch), FxHashMap::default());
+    // A scope that is declared nowhere would hold across the calls of the rest, should they become a loop.
+    for declaration in blocks.iter().flat_map(|block| block.insts()).filter(|inst| inst.declares_scope()) {
+        builder.copy_of(values[&declaration]);
+    }
     let must_copy = |inst: Inst| inst.opcode() != Opcode::Alloca;
     let again: Vec<_> = recomputed
         .iter()
