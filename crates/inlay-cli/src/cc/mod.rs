@@ -100,6 +100,7 @@ impl Driver {
             user_asked_for_lto: invocation.lto == Some(true),
             linker_search: invocation.linker.is_none().then(|| invocation.linker_search.clone()),
             drop_debug_info: false,
+            optimizing_lld: None,
         };
         let (status, link) = job.supervise(&mut self.extended(ours))?;
         link.into_iter().for_each(|link| self.report(link));

@@ -27,6 +27,8 @@ pub struct Job {
     /// The flags with which clang finds the linker that it would have used. `None` stands for lld.
     pub linker_search: Option<Vec<String>>,
     pub drop_debug_info: bool,
+    /// The lld that runs the passes, if not the toolchain's.
+    pub optimizing_lld: Option<PathBuf>,
 }
 
 impl Job {

@@ -227,7 +227,10 @@ impl Linker {
         if self.inputs.has_thin_bitcode || self.inputs.has_bare_bitcode {
             args.extend(thin::options(&args, &request)?);
         }
-        let mut command = self.lld(&args)?;
+        let mut command = match &self.job.optimizing_lld {
+            Some(lld) => self.lld_at(lld, &args)?,
+            None => self.lld(&args)?,
+        };
         command.arg(joined("--load-pass-plugin=", plugin));
         command.args(["--fat-lto-objects", "--lto-O3", "--lto-CGO3"]);
         // Settings for many functions would not fit in a variable.
@@ -265,7 +268,11 @@ impl Linker {
     }
 
     fn lld<'a>(&self, args: impl IntoIterator<Item = &'a OsString>) -> Result<Command> {
-        let mut command = Command::new(self.toolchain.tool("ld.lld")?);
+        self.lld_at(&self.toolchain.tool("ld.lld")?, args)
+    }
+
+    fn lld_at<'a>(&self, program: &Path, args: impl IntoIterator<Item = &'a OsString>) -> Result<Command> {
+        let mut command = Command::new(program);
         // GNU ld lets a version script name missing symbols. A choice of the user's comes later, and wins.
         command.arg("--undefined-version");
         command.args(if self.job.linker_search.is_some() { &AS_GNU_LD[..] } else { &[] });

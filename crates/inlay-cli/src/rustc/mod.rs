@@ -13,6 +13,7 @@ use crate::toolchain::{self, LLVM};
 use crate::{cache, process};
 use anyhow::{Context, Result, ensure};
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
 
 /// Simplify each crate but leave its loops scalar, as clang does before ThinLTO.
@@ -167,10 +168,21 @@ impl Rustc {
             user_asked_for_lto: true,
             linker_search: None,
             drop_debug_info: is_stripped || !(self.under_cargo || invocation.has_debug_info()),
+            optimizing_lld: self.own_lld(&version)?,
         };
         let (status, link) = job.supervise(command)?;
         link.into_iter().for_each(report);
         Ok(status)
+    }
+
+    /// rustup's LLVM is built with a profile, and saves a quarter of the link. On these hosts it loads plugins.
+    fn own_lld(&self, version: &Version) -> Result<Option<PathBuf>> {
+        if !version.llvm.starts_with(&format!("{LLVM}.1.")) || !version.host.ends_with("-linux-gnu") {
+            return Ok(None);
+        }
+        let sysroot = PathBuf::from(process::read(self.plain().args(["--print", "sysroot"]))?);
+        let lld = sysroot.join("lib/rustlib").join(&version.host).join("bin/gcc-ld/ld.lld");
+        Ok(lld.is_file().then_some(lld))
     }
 }
 
