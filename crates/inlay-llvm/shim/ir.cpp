@@ -18,6 +18,10 @@ void inlay_handle_delete(WeakVH *handle) { delete handle; }
 
 const Value *inlay_underlying_object(const Value *pointer) { return getUnderlyingObjectAggressive(pointer); }
 uint64_t inlay_text_size(Value *pointer) { return GetStringLength(pointer); }
+bool inlay_constant_text(Value *pointer, Text *text) {
+  StringRef found;
+  return getConstantStringInfo(pointer, found) && (*text = found, true);
+}
 unsigned inlay_argument_index(Argument *argument) { return argument->getArgNo(); }
 
 Value *inlay_strip_offsets(Module *module, Value *pointer, bool in_bounds, int64_t *offset) {

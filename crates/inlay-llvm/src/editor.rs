@@ -49,6 +49,11 @@ impl<'e> Editor<'e> {
         Type::new(llvm!(LLVMVectorType(element.0, length)))
     }
 
+    pub fn array_type(&self, element: Type<'e>, length: u64) -> Type<'e> {
+        assert!(element.is_scalar());
+        Type::new(llvm!(LLVMArrayType2(element.0, length)))
+    }
+
     pub fn void_type(&self) -> Type<'e> {
         Type::new(llvm!(LLVMVoidTypeInContext(self.module.context())))
     }
@@ -89,6 +94,17 @@ impl<'e> Editor<'e> {
         llvm!(LLVMSetInitializer(raw, initializer.raw()));
         llvm!(LLVMSetLinkage(raw, LLVMLinkage::LLVMInternalLinkage));
         Global(Value::new(raw))
+    }
+
+    /// The variable of this name. If the module has none, its address is null unless a library has it.
+    pub fn declare_weak_global(&self, name: &str, ty: Type<'e>) -> Global<'e> {
+        let declare = || {
+            let raw = llvm!(LLVMAddGlobal(self.module.raw, ty.0, c_name(name).as_ptr()));
+            llvm!(LLVMSetLinkage(raw, LLVMLinkage::LLVMExternalWeakLinkage));
+            raw
+        };
+        let known = ffi::non_null(llvm!(LLVMGetNamedGlobal(self.module.raw, c_name(name).as_ptr())));
+        Global(Value::new(known.unwrap_or_else(declare)))
     }
 
     /// A local function that has no blocks yet.
@@ -313,6 +329,18 @@ impl<'e> Editor<'e> {
         self.set_operand(call.inst(), call.operands().len() - 1, target);
     }
 
+    /// Replaces a call by one with the same arguments, to a function of another type that fits them.
+    pub fn replace_callee(&self, call: Inst<'e>, callee: Function<'e>) -> Call<'e> {
+        let old = call.as_call().expect("a call");
+        let new = self.before(call).call_like(old, callee, &old.arguments().collect::<Vec<_>>());
+        if call.ty().is_void() {
+            self.erase(call)
+        } else {
+            self.replace(call, new.value())
+        }
+        new
+    }
+
     pub fn move_before(&self, inst: Inst<'e>, place: Inst<'e>) {
         assert!(inst.function() == place.function());
         llvm!(ffi::inlay_move_before(inst.raw(), place.raw()));
@@ -332,6 +360,13 @@ impl<'e> Editor<'e> {
     pub fn make_volatile(&self, access: Inst<'e>) {
         assert!(access.access().is_some());
         llvm!(LLVMSetVolatile(access.raw(), 1));
+    }
+
+    /// Makes one load as atomic as another, which is at the same address and no narrower.
+    pub fn copy_ordering(&self, to: Inst<'e>, from: Inst<'e>) {
+        assert!(to.opcode() == Opcode::Load && from.opcode() == Opcode::Load);
+        llvm!(LLVMSetAlignment(to.raw(), LLVMGetAlignment(from.raw())));
+        llvm!(LLVMSetOrdering(to.raw(), LLVMGetOrdering(from.raw())));
     }
 
     /// Gives `to` the wrapping and fast-math flags of `from`.

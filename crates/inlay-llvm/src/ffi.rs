@@ -106,6 +106,7 @@ unsafe extern "C" {
     pub fn inlay_handle_delete(handle: Opaque);
     pub fn inlay_underlying_object(pointer: ValueRef) -> ValueRef;
     pub fn inlay_text_size(pointer: ValueRef) -> u64;
+    pub fn inlay_constant_text(pointer: ValueRef, text: &mut Text) -> bool;
     pub fn inlay_argument_index(argument: ValueRef) -> u32;
     pub fn inlay_strip_offsets(module: LLVMModuleRef, pointer: ValueRef, in_bounds: bool, offset: &mut i64)
     -> ValueRef;

@@ -59,6 +59,10 @@ impl<'m> Type<'m> {
         self.is(LLVMTypeKind::LLVMFloatTypeKind) || self.is(LLVMTypeKind::LLVMDoubleTypeKind)
     }
 
+    pub fn is_double(self) -> bool {
+        self.is(LLVMTypeKind::LLVMDoubleTypeKind)
+    }
+
     pub fn is_half(self) -> bool {
         self.is(LLVMTypeKind::LLVMHalfTypeKind)
     }

@@ -42,6 +42,12 @@ pub enum Rewrite {
     Merged { tests: u32 },
     /// Short lengths are handled in place. Only longer ones call the library.
     Shortened { callee: String },
+    /// Code for the call's constant arguments does the common cases. Only the others call the library.
+    Expanded { callee: String },
+    /// The loop multiplies by the reciprocal of a divisor that stays the same. The result is exact.
+    Multiplied,
+    /// The function tests half of an atomic word first, where a load of the whole would wait for a store to that half.
+    Halved,
     /// The rare call saves the registers itself, so the common path around it saves none.
     Preserving { callee: String },
     /// The function returns in registers the fields that its callers read, and no longer a struct in memory.
@@ -108,6 +114,9 @@ impl Rewrite {
             Self::Phased => "split the loop where this condition flips".into(),
             Self::Merged { tests } => format!("merged {tests} capacity tests into one"),
             Self::Shortened { callee } => format!("handles short `{}` in place", show(callee)),
+            Self::Expanded { callee } => format!("does the common cases of `{}` itself", show(callee)),
+            Self::Multiplied => "multiplies by the reciprocal of this divisor".into(),
+            Self::Halved => "tests one of two atomic counts first".into(),
             Self::Preserving { callee } => format!("saves registers only when it calls `{}`", show(callee)),
             Self::Returning { fields } => format!("returns {fields} field(s) in registers"),
             Self::Trimmed { instructions } => {

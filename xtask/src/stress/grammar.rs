@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-const FILES: [&str; 7] = [
+const FILES: [&str; 8] = [
     include_str!("../../stress/grammar/syntax.txt"),
     include_str!("../../stress/grammar/values.txt"),
     include_str!("../../stress/grammar/statements.txt"),
     include_str!("../../stress/grammar/loops.txt"),
     include_str!("../../stress/grammar/functions.txt"),
     include_str!("../../stress/grammar/idioms.txt"),
+    include_str!("../../stress/grammar/library.txt"),
     include_str!("../../stress/grammar/aimed.txt"),
 ];
 

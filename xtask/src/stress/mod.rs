@@ -218,8 +218,9 @@ fn judge(
             continue;
         };
         // LLVM has faults of its own, and may round differently where it folds constants.
-        if !matches!(failure, Failure::Build(_)) && trial.run(Build::Unoptimized, "")?.is_ok_and(|out| out != expected)
-        {
+        // It also drops an endless loop of Csmith's, and the baseline then runs off the end of its function.
+        let disagrees = |run: Result<String, Failure>| run.map_or(suite == Suite::Csmith, |out| out != expected);
+        if !matches!(failure, Failure::Build(_)) && disagrees(trial.run(Build::Unoptimized, "")?) {
             return Ok(Verdict::Skipped("the baseline and an unoptimized build disagree".into()));
         }
         // In a generated program, undefined behaviour is a fault of the generator and must show.

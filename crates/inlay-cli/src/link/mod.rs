@@ -223,6 +223,8 @@ impl Linker {
             backend: None,
             counts: None,
         };
+        // A wrapper of a library's function must see every call.
+        request.settings.disable.extend(has_option(&args, "wrap").then_some(Pass::Library));
         self.add_tuning(profile, &mut args, &mut request)?;
         if self.inputs.has_thin_bitcode || self.inputs.has_bare_bitcode {
             args.extend(thin::options(&args, &request)?);

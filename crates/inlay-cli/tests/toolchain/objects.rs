@@ -183,3 +183,11 @@ fn flags_for_sections_reach_the_link() {
     shell.ok(&build("")).says("B zero").never_says(".stack_sizes");
     shell.ok(&build("-fno-zero-initialized-in-bss -fstack-size-section")).says("D zero").says(".stack_sizes");
 }
+
+#[test]
+fn a_wrapper_of_a_library_function_sees_every_call() {
+    let shell = Shell::empty();
+    let main = "int main(void) { int sum = 0; for (int i = 0; i < 42; i++) sum += fgetc(0); printf(\"%d\", sum); }";
+    shell.write("main.c", format!("#include <stdio.h>\n{main}")).write("mock.c", "int __wrap_fgetc() { return 1; }");
+    shell.prints("INLAY_STRESS=1 inlay cc -O2 -w main.c mock.c -Wl,--wrap=fgetc; ./a.out", "42");
+}

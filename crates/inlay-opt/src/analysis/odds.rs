@@ -282,6 +282,9 @@ impl<'m> Outlook<'_, 'm> {
         if let Some(result) = returned_down(block, next) {
             let place = if block == analysis.function.entry() { "at once" } else { "later" };
             cues.extend([format!("returns {result}"), format!("returns {place}")]);
+            let tests_argument = test_kind(branch).is_some_and(|kinds| kinds.0 == "argument");
+            let is_leaf = place == "at once" && tests_argument && result != "negative" && branches_out(analysis);
+            cues.extend(is_leaf.then(|| "ends branching recursion".into()));
         }
         match branch.opcode() {
             Opcode::Switch if way > 0 => {}
@@ -294,6 +297,12 @@ impl<'m> Outlook<'_, 'm> {
         }
         cues
     }
+}
+
+/// Whether one call of the function may call it several times. Half of its calls are then leaves.
+fn branches_out(analysis: Analysis) -> bool {
+    let own = analysis.function.calls().filter(|call| call.callee() == Some(analysis.function));
+    own.map(|call| if analysis.loop_of(call.block()).is_some() { 2 } else { 1 }).sum::<u32>() > 1
 }
 
 /// Whether both blocks may go on to one place outside the loop, directly or through a block in between.

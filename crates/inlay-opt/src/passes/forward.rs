@@ -10,13 +10,14 @@
 //! width, and poison in one byte cannot spread to its word.
 
 mod copies;
+mod counts;
 mod grid;
 mod owners;
 mod readers;
 mod stores;
 
 use crate::context::{Bargain, Context};
-use inlay_llvm::{Function, FunctionId, Module};
+use inlay_llvm::{Function, FunctionId, Inst, Module};
 use inlay_report::Rewrite;
 
 const WORD: i64 = 8;
@@ -30,6 +31,16 @@ pub fn run(module: &mut Module, cx: &mut Context) {
     }
     let mut functions = cx.plausible_functions(module);
     functions.retain(|function| !is_sanitized(module.get(function)));
+    for function in &functions {
+        let loads = module.get(function).insts().filter(|&load| counts::find(load).is_some() && cx.allows_at(load));
+        for load in loads.map(Inst::id).collect::<Vec<_>>() {
+            let count = cx.count(module.analyze(module.get(function)), module.get(&load).block());
+            if take(module, cx, function, Bargain { added: 3, gain: count * WAIT }, Rewrite::Halved) {
+                module.edit(|edit| counts::apply(edit, edit.get(&load)));
+            }
+        }
+    }
+
     let readers = readers::Readers::of(module);
     for function in &functions {
         let Some(plan) = copies::find(module.analyze(module.get(function)), cx) else { continue };

@@ -7,6 +7,7 @@
 //! difference of those bytes, as the library does.
 
 pub mod characters;
+pub mod expand;
 
 use crate::context::{Bargain, Context, SHARED_FLAG};
 use crate::cost;
@@ -90,6 +91,12 @@ fn bind_at_start(module: &mut Module) {
         // For the calls that the code generator makes itself, such as `memcpy` and `floor`.
         module.set_flag("RtLibUseGOT", 1);
     }
+}
+
+/// On the processors whose tables and structs are known here.
+fn is_on_glibc(module: &Module) -> bool {
+    let triple = module.target_triple();
+    triple.ends_with("linux-gnu") && (triple.starts_with("x86_64-") || triple.starts_with("aarch64-"))
 }
 
 fn classify(module: &Module, call: Call) -> Option<(String, Kind)> {

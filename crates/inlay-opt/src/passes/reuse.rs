@@ -10,6 +10,8 @@
 
 pub mod division;
 mod memo;
+pub mod reciprocal;
+pub mod statics;
 
 use super::visit;
 use crate::analysis::cells::footprint;

@@ -7,6 +7,7 @@
 //! round before, which takes constants down through layers.
 
 mod facts;
+pub mod variadic;
 
 use super::tidy;
 use crate::analysis::assumption::Assumption;

@@ -66,6 +66,13 @@ pub fn unroll(module: &mut Module, function: &FunctionId) {
     );
 }
 
+/// For a function whose loops walk a constant, such as a format.
+pub fn loops_over_constants(module: &mut Module, function: &FunctionId) {
+    module.run_function_passes(function, &format!("sroa,{COMBINE},sccp,simplifycfg,loop(loop-rotate)"));
+    unroll(module, function);
+    folds(module, function);
+}
+
 /// Also gives loops their canonical shape, and hoists what is provably invariant.
 pub fn loops(module: &mut Module, function: &FunctionId) {
     module.run_function_passes(

@@ -3,6 +3,7 @@
 pub mod fork;
 pub mod overlap;
 pub mod registers;
+pub mod routine;
 pub mod usual;
 
 use inlay_llvm::{Builder, Editor, Inst, Value};

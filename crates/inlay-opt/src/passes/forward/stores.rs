@@ -64,7 +64,11 @@ pub fn find<'m>(analysis: Analysis<'m>, cx: &Context, readers: &Readers, owners:
 /// is updated many times in between.
 fn is_being_built<'m>(analysis: Analysis<'m>, object: Value<'m>, block: Block<'m>) -> bool {
     let calls = || object.users().into_iter().filter_map(|user| user.as_inst()?.as_call());
+    let is_indexed =
+        |user: Inst| user.opcode() == Opcode::Offset && user.operands().skip(1).any(|it| !it.is_constant());
     match analysis.loop_of(block) {
+        // An array's elements come one by one, and each would wait for the one before.
+        _ if object.users().into_iter().filter_map(Value::as_inst).any(is_indexed) => false,
         None => is_result(object) || object.as_inst().is_some(),
         Some(around) => object.as_inst().is_some() && calls().any(|call| around.contains(call.block())),
     }

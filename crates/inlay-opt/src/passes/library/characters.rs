@@ -14,8 +14,7 @@ const SIZE: u32 = 4;
 const SAVING: f64 = 8.0;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
-    let triple = module.target_triple();
-    if !triple.ends_with("linux-gnu") || !(triple.starts_with("x86_64-") || triple.starts_with("aarch64-")) {
+    if !super::is_on_glibc(module) {
         return;
     }
     let mut sites = Vec::new();

@@ -147,10 +147,5 @@ pub fn head_for_site<'e>(edit: &Editor<'e>, site: Call<'e>, head: &Head) -> (Fun
     edit.set_tail(whole, false);
     leave_to(edit, &in_copy(&head.blocks), &exits, stub);
 
-    let call = edit.before(site.inst()).call_like(site, copy, &site.arguments().collect::<Vec<_>>());
-    match site.ty().is_void() {
-        true => edit.erase(site.inst()),
-        false => edit.replace(site.inst(), call.value()),
-    }
-    (copy, call)
+    (copy, edit.replace_callee(site.inst(), copy))
 }
