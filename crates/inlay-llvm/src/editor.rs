@@ -207,16 +207,21 @@ impl<'e> Editor<'e> {
         llvm!(LLVMCreateStringAttribute(context, key_data, count(key.len()), value_data, count(value.len())))
     }
 
-    /// Makes a new function compile as `model` does: for its processor, and with its unwind tables and frame pointer.
+    /// Makes a new function compile as `model` does: for its processor, with its unwind tables, and as well protected.
     pub fn copy_build_attributes(&self, function: Function<'e>, model: Function<'e>) {
-        for key in ["target-cpu", "target-features", "tune-cpu", "frame-pointer"] {
+        const PROPERTIES: &str = "target-cpu target-features tune-cpu use-soft-float frame-pointer stackrealign \
+            probe-stack stack-probe-size stack-protector-buffer-size zero-call-used-regs branch-target-enforcement \
+            sign-return-address sign-return-address-key branch-protection-pauth-lr guarded-control-stack";
+        const ATTRIBUTES: &str = "uwtable noredzone noimplicitfloat null_pointer_is_valid ssp sspstrong sspreq \
+            shadowcallstack speculative_load_hardening fn_ret_thunk_extern";
+        for key in PROPERTIES.split_whitespace() {
             model.property(key).into_iter().for_each(|value| self.set_property(function, key, &value));
         }
         let index = Slot::Function.index();
-        if let Some(tables) =
-            ffi::non_null(llvm!(LLVMGetEnumAttributeAtIndex(model.raw(), index, attribute_kind("uwtable"))))
-        {
-            llvm!(LLVMAddAttributeAtIndex(function.raw(), index, tables));
+        for kind in ATTRIBUTES.split_whitespace().map(attribute_kind) {
+            if let Some(attribute) = ffi::non_null(llvm!(LLVMGetEnumAttributeAtIndex(model.raw(), index, kind))) {
+                llvm!(LLVMAddAttributeAtIndex(function.raw(), index, attribute));
+            }
         }
     }
 
@@ -229,6 +234,11 @@ impl<'e> Editor<'e> {
         assert!(bytes.is_power_of_two());
         let known = llvm!(LLVMGetAlignment(function.raw()));
         llvm!(LLVMSetAlignment(function.raw(), bytes.max(known)));
+    }
+
+    pub fn align_slot(&self, slot: Inst<'e>, bytes: u32) {
+        assert!(bytes.is_power_of_two() && slot.opcode() == Opcode::Alloca);
+        llvm!(LLVMSetAlignment(slot.raw(), bytes));
     }
 
     pub fn set_convention(&self, function: Function<'e>, convention: Convention) {

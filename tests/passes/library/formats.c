@@ -32,6 +32,29 @@ APART void texts(size_t room, const char *text, int character)
     CHECK(snprintf(line, room, "%ls!", L"wide")); //@ never: expanded
 }
 
+// These two share a routine, and only the first has a buffer for sure.
+APART void into_buffer(int number)
+{
+    char own[20];
+    snprintf(own, hide(sizeof own), "id%d", number);
+    for (int i = 0; i < 100; i++)
+        note(snprintf(own, number, "id%d", i) + own[0]);
+}
+
+APART void measure(char *to, size_t room, int number)
+{
+    note(snprintf(to, room, "id%d", number));
+    if (to)
+        note(*to);
+}
+
+APART void append(char *to, int number)
+{
+    note(snprintf(to, 50, "%s,%d", hide(to), number));
+    note(sprintf(to, "%s;%d", hide(to), number));
+    note_bytes(to, strlen(to));
+}
+
 int main(void)
 {
     static const long values[] = { 0, 1, -1, 9, 10, -10, 15, 16, 999, -1000, INT_MAX, INT_MIN, LONG_MAX, LONG_MIN };
@@ -42,5 +65,8 @@ int main(void)
         texts(room, hide(""), 0);
         texts(room, hide((char *)NULL), -1);
     }
+    into_buffer(hide(9));
+    measure(hide((char *)NULL), hide(0), 5);
+    append(strcpy(line, "start"), hide(7));
     show("all");
 }

@@ -4,6 +4,7 @@
 
 struct pair { long number; double real; };
 struct aligned { _Alignas(16) long low; long high; };
+struct padded { long number; long : 64; };
 struct large { long words[5]; };
 
 #define READ(list, format) \
@@ -14,6 +15,8 @@ struct large { long words[5]; };
             note(va_arg(list, double) * 4); \
         else if (*at == 's') \
             note(*va_arg(list, char *)); \
+        else if (*at == 'e') \
+            note(va_arg(list, struct padded).number); \
         else if (*at == 'L') \
             note(va_arg(list, struct large).words[3]); \
         else { \
@@ -55,6 +58,9 @@ int main(void)
     for (int i = hide(-3); i < 9; i++) {
         twice("idsp", i, i * 0.25, "text", (struct pair){ i, 20.5 }); //@ expect: specialized
         twice(hide("iiiiiiidd"), i, 2, 3, 4, 5, 6, -i, 1.5, 2.5); //@ expect: specialized
+        twice("ei", (struct padded){ i }, 7); //@ expect: specialized
+        // Each kind has registers of its own, and programs get away with this.
+        twice("di", i, 1.5); //@ expect: specialized
         twice(""); //@ expect: specialized
         twice("iL", i, (struct large){ { 1, 2, 3, i } }); //@ never: specialized
         rounds_up(1, i, (struct aligned){ 2, i }); //@ never: specialized

@@ -34,7 +34,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Output};
 
 /// LLVM keeps its better order of blocks for code with a profile. It is too slow for the largest functions.
-const BLOCK_PLACEMENT: [&str; 3] = [
+/// It may also copy a block of up to eight instructions, not four, to spare a jump.
+const BLOCK_PLACEMENT: [&str; 4] = [
+    "--plugin-opt=-tail-dup-placement-aggressive-threshold=8",
     "--plugin-opt=-enable-ext-tsp-block-placement",
     "--plugin-opt=-ext-tsp-apply-without-profile",
     "--plugin-opt=-ext-tsp-block-placement-max-blocks=3000",

@@ -191,3 +191,14 @@ fn a_wrapper_of_a_library_function_sees_every_call() {
     shell.write("main.c", format!("#include <stdio.h>\n{main}")).write("mock.c", "int __wrap_fgetc() { return 1; }");
     shell.prints("INLAY_STRESS=1 inlay cc -O2 -w main.c mock.c -Wl,--wrap=fgetc; ./a.out", "42");
 }
+
+#[test]
+fn the_functions_that_inlay_writes_are_as_well_protected() {
+    let shell = Shell::empty();
+    let sort = "void qsort(void *, unsigned long, unsigned long, int (*)(const void *, const void *));
+        static int order(const void *a, const void *b) { return *(char *)a - *(char *)b; }
+        void sort(char *text, unsigned long length) { qsort(text, length, 1, order); }";
+    let flags = "--target=aarch64-linux-gnu -mbranch-protection=standard -fPIC -shared -nostdlib";
+    shell.write("sort.c", sort).ok(&format!("inlay cc -O2 {flags} sort.c"));
+    shell.ok("llvm-objdump-22 --disassemble-symbols=qsort.merging a.out").says("paciasp");
+}

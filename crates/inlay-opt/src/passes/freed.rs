@@ -29,9 +29,9 @@ pub fn distrust(module: &mut Module) {
                     call.callee().inspect(|&callee| edit.remove_attribute(callee, Slot::Result, promise));
                 }
             }
-            // LLVM would work the promise out again from a constant size.
+            // LLVM would work the promise out again from a size that is constant, or becomes so.
             for call in calls.into_iter().filter(|call| call.has("allocsize") && !call.is_must_tail()) {
-                for (index, size) in call.arguments().enumerate().filter(|(_, it)| it.as_integer().is_some()) {
+                for (index, size) in call.arguments().enumerate().filter(|(_, it)| it.ty().integer_bits().is_some()) {
                     edit.set_operand(call.inst(), index, edit.annotate(call.inst(), size, HIDDEN).value());
                 }
             }

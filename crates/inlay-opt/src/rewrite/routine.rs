@@ -71,9 +71,12 @@ impl<'a, 'e> Routine<'a, 'e> {
         self.here().call_value(signature, self.edit.declare_function(name, signature).value(), arguments).value()
     }
 
-    /// `kind` is `llvm.memcpy` or `llvm.memmove`.
-    pub fn copy(&self, kind: &str, to: Value<'e>, from: Value<'e>, bytes: Value<'e>) {
-        self.here().intrinsic(kind, &[to.ty(), from.ty(), bytes.ty()], &[to, from, bytes, self.edit.boolean(false)]);
+    pub fn copy(&self, to: Value<'e>, from: Value<'e>, bytes: Value<'e>) {
+        self.here().intrinsic(
+            "llvm.memcpy",
+            &[to.ty(), from.ty(), bytes.ty()],
+            &[to, from, bytes, self.edit.boolean(false)],
+        );
     }
 
     pub fn when(&self, condition: Value<'e>, probability: f64, body: impl FnOnce()) {

@@ -32,6 +32,13 @@ APART void cast(Shared *shared)
     note(distance(shared, dynamic_cast<Twice *>(shared))); //@ expect: expanded
 }
 
+Exported::~Exported() {}
+
+APART void cast(Root *root)
+{
+    note(distance(root, dynamic_cast<Top *>(root))); //@ expect: expanded
+}
+
 struct Unfinished : Middle { Unfinished() { cast(this); } };
 
 int main()
@@ -45,5 +52,6 @@ int main()
     Shared *shared[] = { new Twice, from_library(true), from_library(false) };
     for (Shared *object : shared)
         cast(object);
+    cast(top_from_library());
     show("all");
 }

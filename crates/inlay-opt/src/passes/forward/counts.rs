@@ -22,6 +22,7 @@ pub fn find(load: Inst) -> Option<Value> {
 
 pub fn apply<'e>(edit: &Editor<'e>, load: Inst<'e>) {
     let (counts, half, ahead) = (find(load).expect("it was found"), edit.integer_type(32), load.block());
+    load.users().into_iter().filter_map(Value::as_inst).for_each(|user| edit.drop_poison_flags(user));
     let whole = edit.split_block(load);
     let after = edit.split_block(load.next().expect("a load is no terminator"));
     let builder = edit.reopen(ahead).located_as(load);

@@ -88,7 +88,8 @@ fn write<'e>(edit: &Editor<'e>, call: Call<'e>, recipe: &Recipe) -> Function<'e>
     let arguments: Vec<_> =
         pairs.map(|(given, parameter)| if given.is_constant() { given } else { parameter }).collect();
     (recipe.write)(&routine, call, &arguments);
-    routine.give(routine.here().call_like(call, callee, &arguments).value());
+    // Other calls will share the routine, so it takes none of this one's attributes.
+    routine.give(routine.here().call(callee, &arguments).value());
     routine.function
 }
 

@@ -3,15 +3,15 @@
 //! before: fn pack(format, ...) { va_start(list); .. }                     pack("bw", x, y)
 //! after:  fn pack.listed(_, x, y) { area = [x, y]; list = { area }; .. }  pack.listed("bw", x, y)
 //! ```
-//! The list says that the registers are used up, so that every argument comes from the area. The clone can be inlined,
-//! and a loop over a constant format unrolled. This is x86-64's list.
+//! The area is laid out as x86-64's saved registers are, and what the stack would hold follows. LLVM sees through that, so
+//! the clone can be inlined, and a loop over a constant format unrolled.
 
 use crate::analysis::copying::may_clone;
 use crate::context::{Bargain, Context};
 use crate::cost;
 use crate::passes::tidy;
 use crate::site::symbol;
-use inlay_llvm::{Call, Convention, Editor, Function, FunctionId, Inst, Module, Opcode, Slot, Value};
+use inlay_llvm::{Call, Convention, Editor, Function, FunctionId, Inst, Module, Opcode, Slot, Type, Value};
 use inlay_report::Rewrite;
 use rustc_hash::FxHashMap;
 
@@ -22,11 +22,12 @@ const MOST_ARGUMENTS: usize = 16;
 const SAVING: f64 = 10.0;
 const SAVING_EACH: f64 = 8.0;
 
-/// The list's offsets into the saved registers, once no integer and no vector register is left.
-const USED_UP: i64 = 48 | 176 << 32;
+/// Where the saved integer registers end, and the vector registers.
+const INTEGERS_END: i64 = 48;
+const VECTORS_END: i64 = 176;
 
-/// Wrappers of `open` and its kin read an argument whether or not it was passed.
-const SPARE_WORDS: usize = 6;
+/// Wrappers of `open` and `syscall` read arguments whether or not they were passed.
+const SPARE_BYTES: i64 = 16;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
     if !module.target_triple().starts_with("x86_64") || module.pointer_size() != 8 {
@@ -105,6 +106,25 @@ fn is_plain<'m>(call: Call<'m>, callee: Function<'m>) -> bool {
         && call.arguments().enumerate().all(is_word)
 }
 
+/// Where the next argument of each kind goes.
+struct Places {
+    integer: i64,
+    vector: i64,
+    stack: i64,
+}
+
+impl Places {
+    fn take(&mut self, ty: Type) -> i64 {
+        let (place, size) = match ty.is_double() {
+            true if self.vector < VECTORS_END => (&mut self.vector, 16),
+            false if self.integer < INTEGERS_END => (&mut self.integer, 8),
+            _ => (&mut self.stack, 8),
+        };
+        *place += size;
+        *place - size
+    }
+}
+
 fn make_clone<'e>(edit: &Editor<'e>, call: Call<'e>) -> Function<'e> {
     let (original, word) = (call.callee().expect("a direct call"), edit.integer_type(64));
     let named = original.parameters().len();
@@ -117,19 +137,29 @@ fn make_clone<'e>(edit: &Editor<'e>, call: Call<'e>) -> Function<'e> {
     }
 
     let builder = edit.before(clone.entry().start());
-    let area = builder.stack_slot(edit.array_type(word, (types.len() + SPARE_WORDS) as u64)).value();
-    let widened =
-        |it: Value<'e>| if it.ty().integer_bits().is_some() { builder.cast(Opcode::ZExt, it, word) } else { it };
-    let words = clone.parameters().skip(named).map(widened).chain([word.zero(); SPARE_WORDS]);
-    for (value, index) in words.zip(0..) {
-        builder.store(value, builder.offset(area, edit.word(8 * index)));
+    let area = builder.stack_slot(edit.array_type(word, (VECTORS_END + SPARE_BYTES) as u64 / 8 + types.len() as u64));
+    edit.align_slot(area, 16);
+    let put = |value, at| _ = builder.store(value, builder.offset(area.value(), edit.word(at)));
+    let mut next = Places { integer: 0, vector: INTEGERS_END, stack: VECTORS_END };
+    original.parameters().for_each(|it| _ = next.take(it.ty()));
+    next.stack = VECTORS_END;
+    let first = edit.word(next.integer | next.vector << 32);
+    for value in clone.parameters().skip(named) {
+        let is_integer = value.ty().integer_bits().is_some();
+        put(if is_integer { builder.cast(Opcode::ZExt, value, word) } else { value }, next.take(value.ty()));
     }
+    let spare = (next.integer..INTEGERS_END).chain(next.stack..next.stack + SPARE_BYTES);
+    spare.step_by(8).for_each(|at| put(word.zero(), at));
+
     for inst in clone.calls().map(Call::inst).collect::<Vec<_>>() {
         let call = inst.as_call().expect("a call");
         if call.intrinsic() == Some("va_start") {
             let (builder, list) = (edit.before(inst), call.operand(0));
-            builder.store(edit.word(USED_UP), list);
-            [8, 16].into_iter().for_each(|at| _ = builder.store(area, builder.offset(list, edit.word(at))));
+            let fields = [first, builder.offset(area.value(), edit.word(VECTORS_END)), area.value()];
+            fields
+                .into_iter()
+                .zip([0, 8, 16])
+                .for_each(|(it, at)| _ = builder.store(it, builder.offset(list, edit.word(at))));
         }
         if is_start_or_end(inst) {
             edit.erase(inst);

@@ -28,6 +28,15 @@ fn kind_of(description: Value) -> Option<Value> {
     description.as_global()?.initializer()?.operands().next().filter(|it| it.ty().is_pointer())
 }
 
+/// A library may have a description of its own for the class `to`. It cannot lead to `from` if all on the way are local.
+fn is_only_way<'m>(to: Value<'m>, from: Value<'m>) -> bool {
+    let base = |&class: &Value<'m>| {
+        let parts = class.as_global()?.initializer().filter(|_| kind_of(class) == kind_of(to))?;
+        parts.operands().nth(2).filter(|base| base.as_global().is_some_and(|it| it.is_local()))
+    };
+    std::iter::successors(base(&to), base).any(|class| class == from)
+}
+
 fn write<'e>(code: &Routine<'_, 'e>, _: Call<'e>, arguments: &[Value<'e>]) {
     let [object, from, to, offset] = arguments[..] else { unreachable!("the recipe counted them") };
     let (single_base, offset) = (kind_of(to).expect("a description"), offset.as_integer().expect("a constant"));
@@ -39,8 +48,7 @@ fn write<'e>(code: &Routine<'_, 'e>, _: Call<'e>, arguments: &[Value<'e>]) {
         code.repeat(|| {
             let class = code.get(next);
             code.when(code.is(class, Predicate::Eq, to), 0.3, || code.give(code.after(object, -offset)));
-            // A library may have a description of its own for the same class, but none that leads to a local one.
-            if from.as_global().is_some_and(|from| from.is_local()) {
+            if is_only_way(to, from) {
                 code.when(code.is(class, Predicate::Eq, from), 0.3, || code.give(object.ty().zero()));
             }
             let has_base = code.is(code.pointer_at(class, 0), Predicate::Eq, single_base);

@@ -107,16 +107,21 @@ fn write<'e>(code: &Routine<'_, 'e>, call: Call<'e>, arguments: &[Value<'e>]) {
         let is_within = bounds.iter().copied().chain([edit.word(i32::MAX.into())]);
         let is_within = is_within.map(|bound| code.is(total, Predicate::Ult, bound));
         let is_honest = bounds.windows(2).map(|pair| code.is(pair[0], Predicate::Ule, pair[1]));
-        code.when(code.here().all(is_within.chain(is_honest)), 0.99, || {
+        // Programs append with `sprintf(to, "%s..", to)`, and what that gives is the library's affair.
+        let texts = pieces.iter().zip(&lengths).filter(|((piece, _), _)| matches!(piece, Piece::Text));
+        let are_apart = texts.map(|(&(_, text), &length)| {
+            let ends = [code.here().offset(text, length), arguments[0]];
+            let [end, to] = ends.map(|it| code.here().cast(Opcode::PtrToInt, it, length.ty()));
+            let both = code.here().binary(Opcode::Add, total, length);
+            code.is(code.here().binary(Opcode::Sub, end, to), Predicate::Ugt, both)
+        });
+        code.when(code.here().all(is_within.chain(is_honest).chain(are_apart)), 0.99, || {
             let mut at = arguments[0];
             for (&(piece, argument), &length) in pieces.iter().zip(&lengths) {
                 match piece {
-                    Piece::Bytes(bytes) => {
-                        code.copy("llvm.memcpy", at, code.after(argument, bytes.start as i64), length)
-                    }
+                    Piece::Bytes(bytes) => code.copy(at, code.after(argument, bytes.start as i64), length),
                     Piece::Character => _ = code.here().store(code.here().cast(Opcode::Trunc, argument, byte), at),
-                    // Programs append with `sprintf(to, "%s..", to)`.
-                    Piece::Text => code.copy("llvm.memmove", at, argument, length),
+                    Piece::Text => code.copy(at, argument, length),
                     Piece::Number(number) => number.write(code, argument, at, length),
                 }
                 at = code.here().offset(at, length);

@@ -76,7 +76,7 @@ fn merge_sort<'e>(caller: &Routine<'_, 'e>, size: i64, compare: Function<'e>) ->
         let (a, b, to) = (code.get(left), code.get(right), code.get(out));
         let order = code.here().call(compare, &[a, b]).value();
         let is_left = code.is(order, Predicate::Sle, order.ty().zero());
-        code.copy("llvm.memcpy", to, code.here().select(is_left, a, b), edit.word(size));
+        code.copy(to, code.here().select(is_left, a, b), edit.word(size));
         let step = code.here().select(is_left, edit.word(size), edit.word(0));
         let rest = code.here().binary(Opcode::Sub, edit.word(size), step);
         let (a, b) = (code.here().offset(a, step), code.here().offset(b, rest));
@@ -89,8 +89,8 @@ fn merge_sort<'e>(caller: &Routine<'_, 'e>, size: i64, compare: Function<'e>) ->
         let [from, to] = [from, to].map(|it| code.here().cast(Opcode::PtrToInt, it, word));
         code.here().binary(Opcode::Sub, to, from)
     };
-    code.copy("llvm.memcpy", code.get(out), code.get(left), distance(code.get(left), middle));
-    code.copy("llvm.memcpy", start, room, distance(start, code.get(right)));
+    code.copy(code.get(out), code.get(left), distance(code.get(left), middle));
+    code.copy(start, room, distance(start, code.get(right)));
     code.end();
     code.function
 }
