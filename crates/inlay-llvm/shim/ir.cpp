@@ -41,6 +41,8 @@ uint64_t inlay_known_size(Module *module, Value *pointer) {
   return may_be_null ? 0 : size;
 }
 
+bool inlay_call_may_keep(CallBase *call, unsigned index) { return capturesAnyProvenance(call->getCaptureInfo(index)); }
+
 bool inlay_call_may_keep_to_write(CallBase *call, unsigned index) {
   return capturesFullProvenance(call->getCaptureInfo(index));
 }

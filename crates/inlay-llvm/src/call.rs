@@ -81,6 +81,12 @@ impl<'m> Call<'m> {
         llvm!(ffi::inlay_call_argument_alignment(self.raw(), ffi::count(index)))
     }
 
+    /// Whether the callee may store or return this pointer, so that something uses it after the call.
+    pub fn may_keep(self, index: usize) -> bool {
+        assert!(index < self.arguments().len());
+        llvm!(ffi::inlay_call_may_keep(self.raw(), ffi::count(index)))
+    }
+
     /// Whether the callee may store or return this pointer, so that something writes through it after the call.
     pub fn may_keep_to_write(self, index: usize) -> bool {
         assert!(index < self.arguments().len());

@@ -112,6 +112,7 @@ unsafe extern "C" {
     -> ValueRef;
     pub fn inlay_known_alignment(module: LLVMModuleRef, pointer: ValueRef) -> u64;
     pub fn inlay_known_size(module: LLVMModuleRef, pointer: ValueRef) -> u64;
+    pub fn inlay_call_may_keep(call: ValueRef, index: u32) -> bool;
     pub fn inlay_call_may_keep_to_write(call: ValueRef, index: u32) -> bool;
     pub fn inlay_call_argument_alignment(call: ValueRef, index: u32) -> u64;
     pub fn inlay_fold(inst: ValueRef, operands: *const ValueRef, count: usize) -> ValueRef;

@@ -81,7 +81,8 @@ const STEPS: &[Step] = &[
 const LAST_STEPS: &[Step] = &[
     Weigh,
     Run(Pass::Recursion, recursion::powers::run, 0, |_, _| ()),
-    Run(Pass::Forward, forward::run, 15, |_, _| ()),
+    Run(Pass::Library, library::temporaries::run, 8, |_, _| ()),
+    Run(Pass::Forward, forward::run, 12, |_, _| ()),
     Always("labels", |module, _| align::keep_labels_together(module)),
     Always("taking back", |module, _| aside::take_back(module)),
 ];

@@ -44,6 +44,8 @@ pub enum Rewrite {
     Shortened { callee: String },
     /// Code for the call's constant arguments does the common cases. Only the others call the library.
     Expanded { callee: String },
+    /// A small block that never leaves the function goes on the stack. Only larger ones come from the allocator.
+    Stacked { bytes: u32 },
     /// The loop multiplies by the reciprocal of a divisor that stays the same. The result is exact.
     Multiplied,
     /// The function tests half of an atomic word first, where a load of the whole would wait for a store to that half.
@@ -115,6 +117,7 @@ impl Rewrite {
             Self::Merged { tests } => format!("merged {tests} capacity tests into one"),
             Self::Shortened { callee } => format!("handles short `{}` in place", show(callee)),
             Self::Expanded { callee } => format!("does the common cases of `{}` itself", show(callee)),
+            Self::Stacked { bytes } => format!("puts blocks of up to {bytes} bytes on the stack"),
             Self::Multiplied => "multiplies by the reciprocal of this divisor".into(),
             Self::Halved => "tests one of two atomic counts first".into(),
             Self::Preserving { callee } => format!("saves registers only when it calls `{}`", show(callee)),

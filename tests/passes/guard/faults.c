@@ -95,6 +95,16 @@ APART void beside_witness(struct pair *pair, const byte *wanted, byte *out, int 
     }
 }
 
+APART void ahead_of_cell(struct pair *pair, const byte *wanted, byte *out, int count)
+{
+    for (int i = 0; i < count; i++) { //@ expect: guarded
+        long sum = pair->first;
+        if (wanted[i])
+            sum += pair->second;
+        out[i] = sum;
+    }
+}
+
 int main(void)
 {
     static byte out[32], zeros[32];
@@ -121,6 +131,7 @@ int main(void)
     struct pair *cut = (struct pair *)(start_of_memory() - sizeof(long));
     cut->second = 7;
     beside_witness(cut, zeros, out, 32);
+    ahead_of_cell((struct pair *)(edge_of_memory() - sizeof(long)), zeros, out, 32);
     beside_witness(&(struct pair){ 2, 3 }, out, out, 16);
 
     long matches = 0;

@@ -18,7 +18,7 @@ extern "C" {
 
 /* In C++, math.h and stdlib.h take longer to compile than most programs do. */
 double log(double) NOEXCEPT, exp(double) NOEXCEPT, sqrt(double) NOEXCEPT, acos(double) NOEXCEPT, sin(double) NOEXCEPT;
-void *realloc(void *, size_t) NOEXCEPT;
+void *malloc(size_t) NOEXCEPT, *realloc(void *, size_t) NOEXCEPT, free(void *) NOEXCEPT;
 void qsort(void *, size_t, size_t, int (*)(const void *, const void *));
 
 typedef uint8_t u8, *Bytes;

@@ -7,6 +7,8 @@ use crate::site::span_of;
 use inlay_llvm::{Access, Block, Inst, Opcode, Type, Value};
 use inlay_report::Reason;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::cell::RefCell;
+use std::ops::Range;
 
 /// More values than this would not stay in registers anyway.
 const MOST_CELLS: usize = 10;
@@ -20,8 +22,8 @@ const LEAST_SHARE: f64 = 0.1;
 /// A cell may wait for the old loop to touch it only if this share of iterations do.
 const LEAST_SHARE_TO_AWAIT: f64 = 0.5;
 
-/// How far ahead an access may end, to show that a cell exists. Farther ones are too often on another page.
-const FARTHEST_WITNESS: i64 = 512;
+/// How far away an access may be, to show that a cell exists. Farther ones are too often on another page.
+const FARTHEST_WITNESS: u64 = 256;
 
 pub struct Cell<'m> {
     /// Invariant, or a load of an earlier cell that the loop only reads.
@@ -41,8 +43,8 @@ pub struct Cell<'m> {
 /// Why loading a cell ahead of the loop cannot fault.
 pub enum Presence<V> {
     /// The loop touches the cell if these invariant conditions have these outcomes, and never otherwise. Or it
-    /// touches a witness within so many bytes of the cell's start, which will do if a test finds both on one page.
-    Given(Vec<(V, bool)>, Option<i64>),
+    /// touches a witness, which will do if a test finds these bytes, counted from the cell's start, on one page.
+    Given(Vec<(V, bool)>, Option<Range<i64>>),
     /// The old loop runs until it has touched the cell.
     Awaited,
 }
@@ -82,6 +84,7 @@ pub enum Length<'m> {
 /// The cells of a loop, were it made of the blocks `common` alone.
 pub struct Survey<'a, 'm> {
     body: &'a Body<'m>,
+    common_blocks: Vec<Block<'m>>,
     common: Vec<Inst<'m>>,
     /// From each load of a cell that is only read to the first such load.
     steady: FxHashMap<Value<'m>, Value<'m>>,
@@ -92,13 +95,14 @@ pub struct Survey<'a, 'm> {
 impl<'a, 'm> Survey<'a, 'm> {
     /// Leaves out the cells with a load among `unwanted`.
     pub fn new(body: &'a Body<'m>, common: &[Block<'m>], unwanted: &[Inst<'m>]) -> Self {
+        let common_blocks = common.to_vec();
         let common = common
             .iter()
             .flat_map(|block| block.insts())
             .filter(|it| it.may_read() || it.may_write() || !it.always_continues())
             .collect();
         let (steady, cells, refused) = Default::default();
-        let mut survey = Self { body, common, steady, cells, refused };
+        let mut survey = Self { body, common_blocks, common, steady, cells, refused };
         let mut seen = FxHashSet::default();
         for load in survey.common.clone() {
             let is_load = load.opcode() == Opcode::Load && load.plain_access().is_some() && load.ty().is_scalar();
@@ -223,12 +227,10 @@ impl<'a, 'm> Survey<'a, 'm> {
             is_sure.then(|| Presence::Given(given.to_vec(), None))
         };
         let by_witness = |given: &[_]| {
-            let farthest = std::cell::Cell::new(0);
-            let is_witness = |inst| {
-                let span = self.span_to(inst, cell).filter(|&span| span <= FARTHEST_WITNESS);
-                span.inspect(|&span| farthest.set(span.max(farthest.get()))).is_some()
-            };
-            self.surely_meets(cell, given, &is_witness).then(|| Presence::Given(given.to_vec(), Some(farthest.get())))
+            let bytes = RefCell::new(0..cell.size);
+            let widen = |to: i64| bytes.replace_with(|it| it.start.min(to)..it.end.max(to + 1));
+            let is_sure = self.surely_meets(cell, given, &|inst| self.distance_to(inst, cell).map(widen).is_some());
+            is_sure.then(|| Presence::Given(given.to_vec(), Some(bytes.take())))
         };
         by_itself(&[]).or_else(|| by_itself(&given)).or_else(|| by_witness(&[])).or_else(|| by_witness(&given))
     }
@@ -265,12 +267,36 @@ impl<'a, 'm> Survey<'a, 'm> {
             && self.body.analysis.is_dereferenceable(cell.base, bytes, at)
     }
 
-    /// For an access that ends with the cell or after it: how far that end is from the cell's start.
-    fn span_to(&self, inst: Inst<'m>, cell: &Cell<'m>) -> Option<i64> {
+    /// From the cell to a nearby access with the same base.
+    fn distance_to(&self, inst: Inst<'m>, cell: &Cell<'m>) -> Option<i64> {
         let (address, ty) = inst.plain_access()?;
         let (base, offset) = self.place(address);
-        let end = offset.checked_add(self.body.analysis.module.size_of(ty)? as i64)?;
-        end.checked_sub(cell.offset).filter(|&span| base == cell.base && span >= cell.size)
+        let is_near = |distance: &i64| distance.unsigned_abs() <= FARTHEST_WITNESS;
+        offset.checked_sub(cell.offset).filter(|it| base == cell.base && ty.is_scalar() && is_near(it))
+    }
+
+    /// The phis of the header that take what a load of the cell gave in the iteration before.
+    pub fn carriers(&self, cell: &Cell<'m>) -> Vec<Inst<'m>> {
+        let is_loaded_ahead = matches!(&cell.presence, Presence::Given(given, _) if given.is_empty());
+        let is_only_value = |phi: &Inst<'m>| {
+            let mut around = phi.incoming().into_iter().filter(|(_, from)| self.common_blocks.contains(from));
+            around.all(|(value, _)| self.is_copy_of(value, cell, 2))
+        };
+        let phis = self.body.header().phis().into_iter().filter(|_| is_loaded_ahead && !cell.is_written());
+        phis.filter(|phi| phi.ty() == cell.accesses[0].ty() && !phi.ty().is_float()).filter(is_only_value).collect()
+    }
+
+    /// In an iteration that takes no rare path.
+    fn is_copy_of(&self, value: Value<'m>, cell: &Cell<'m>, depth: u32) -> bool {
+        let is_join =
+            |phi: &Inst<'m>| phi.opcode() == Opcode::Phi && depth > 0 && self.common_blocks[1..].contains(&phi.block());
+        match value.as_inst().filter(is_join) {
+            Some(join) => {
+                let mut ways = join.incoming().into_iter().filter(|(_, from)| self.common_blocks.contains(from));
+                ways.all(|(value, _)| self.is_copy_of(value, cell, depth - 1))
+            }
+            None => cell.loads().any(|load| load.value() == value),
+        }
     }
 
     /// The steady conditions that an iteration must meet to get to this block.

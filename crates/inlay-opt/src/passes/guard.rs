@@ -168,7 +168,7 @@ fn plan<'m>(cx: &Context, body: &Body<'m>, site: Site, common: &[Block<'m>], sur
     let has_calls = insts().any(|inst| cost::is_real_call(inst) && body.share(inst.block()) > RARE);
     let register_worth = if has_calls { 0.4 } else { 1.0 };
     let steady: Vec<_> = survey.cells.iter().filter(|cell| !cell.is_written()).collect();
-    let steady_loads = steady.iter().flat_map(|cell| cell.loads()).map(Inst::value);
+    let steady_loads = steady.iter().flat_map(|cell| cell.loads().chain(survey.carriers(cell))).map(Inst::value);
     let steady_saving = body.time_computed_from(common, steady_loads) / steady.len().max(1) as f64;
     let (mut writers, mut readers, mut cells, mut requests) =
         (IndexSet::new(), IndexSet::new(), Vec::new(), Vec::new());
@@ -199,10 +199,11 @@ fn plan<'m>(cx: &Context, body: &Body<'m>, site: Site, common: &[Block<'m>], sur
             accesses: cell.accesses.iter().map(|access| access.id()).collect(),
             presence: match &cell.presence {
                 Presence::Given(given, span) => {
-                    Presence::Given(given.iter().map(|&(it, holds)| (it.id(), holds)).collect(), *span)
+                    Presence::Given(given.iter().map(|&(it, holds)| (it.id(), holds)).collect(), span.clone())
                 }
                 Presence::Awaited => Presence::Awaited,
             },
+            carriers: survey.carriers(cell).into_iter().map(Inst::id).collect(),
             deferral: may_defer.then(is_sure),
         });
     }

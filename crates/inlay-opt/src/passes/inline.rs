@@ -25,6 +25,9 @@ const LARGEST_CALLEE: u32 = 300;
 /// What inlining may add to a frame. That of a recursive function may grow by a tenth.
 const FRAME_GROWTH: u64 = 192;
 
+/// The property that says how much it has added.
+const GROWTH: &str = "inlay-frame-growth";
+
 /// The return address and the saved registers.
 const LEAST_FRAME: u64 = 56;
 
@@ -44,7 +47,8 @@ pub fn run(module: &mut Module, cx: &mut Context) {
             let (caller, frame, callee) = (call.function().id(), limits.measure(callee).frame, symbol(callee));
             if module.inline(&id) {
                 limits.measures.get_mut().remove(&caller);
-                *limits.frame_growth.entry(caller.clone()).or_default() += frame;
+                let growth = frame_growth(module.get(&caller)) + frame;
+                module.edit(|edit| edit.set_property(edit.get(&caller), GROWTH, &growth.to_string()));
                 cx.done(&caller, site, bargain, Rewrite::Inlined { callee });
             }
         }
@@ -57,6 +61,10 @@ pub fn run(module: &mut Module, cx: &mut Context) {
             limits.measures.get_mut().remove(function);
         }
     }
+}
+
+pub fn frame_growth(function: Function) -> u64 {
+    function.property(GROWTH).and_then(|bytes| bytes.parse().ok()).unwrap_or(0)
 }
 
 /// The warm calls that pay as things stand, with their gain for each instruction added.
@@ -98,7 +106,6 @@ pub fn hold_back_llvm(module: &mut Module) {
 
 pub struct Limits {
     cycles: Cycles,
-    frame_growth: FxHashMap<FunctionId, u64>,
     /// A function may have thousands of callers, so it is read once for all of them.
     measures: RefCell<FxHashMap<FunctionId, Measures>>,
 }
@@ -134,7 +141,7 @@ impl Measures {
 
 impl Limits {
     pub fn new(module: &Module) -> Self {
-        Self { cycles: Cycles::of(module), frame_growth: FxHashMap::default(), measures: RefCell::default() }
+        Self { cycles: Cycles::of(module), measures: RefCell::default() }
     }
 
     pub fn measure(&self, function: Function) -> Measures {
@@ -166,7 +173,7 @@ impl Limits {
     }
 
     fn room_in_frame(&self, caller: Function) -> u64 {
-        let used = self.frame_growth.get(&caller.id()).copied().unwrap_or(0);
+        let used = frame_growth(caller);
         let tenth = || (cost::frame_size(caller).saturating_sub(used) + LEAST_FRAME) / 10;
         if self.cycles.contains(caller) { tenth() } else { FRAME_GROWTH }.saturating_sub(used)
     }

@@ -8,6 +8,7 @@
 
 pub mod characters;
 pub mod expand;
+pub mod temporaries;
 
 use crate::context::{Bargain, Context, SHARED_FLAG};
 use crate::cost;

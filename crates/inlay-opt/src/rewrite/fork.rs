@@ -6,7 +6,7 @@
 //! The old loop might never have looked at `x`, so it is frozen before it is tested.
 
 use super::{recompute, weights};
-use inlay_llvm::{Block, Editor, Inst, Predicate, Value};
+use inlay_llvm::{Block, Editor, Inst, Opcode, Predicate, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// A block without a terminator, which some of the edges to a loop's header now lead to.
@@ -58,6 +58,12 @@ pub fn fork<'e>(edit: &Editor<'e>, blocks: &[Block<'e>], subject: Value<'e>, cas
     edit.at_end(from).jump(header);
     edit.feed(from, header, &entrance.values);
     let otherwise = if subject.ty().is_boolean() { edit.boolean(cases[0].0.is_zero()) } else { tested };
-    users.iter().for_each(|&user| substitute(user, subject, otherwise));
+    let is_forked = |case| cases.iter().any(|&(constant, _)| constant == case);
+    for &user in &users {
+        // LLVM cannot tell in a loop that a switch is left with its default.
+        let is_decided = user.opcode() == Opcode::Switch && user.cases().into_iter().all(|(case, _)| is_forked(case));
+        let mut others = (0..=cases.len() as i64).filter(|_| is_decided).map(|number| subject.ty().integer(number));
+        substitute(user, subject, others.find(|&it| !is_forked(it)).unwrap_or(otherwise));
+    }
     edit.merge_duplicates(&copies.iter().collect::<Vec<_>>());
 }

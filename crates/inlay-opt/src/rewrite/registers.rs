@@ -53,6 +53,8 @@ pub struct CellRequest {
     pub offset: i64,
     pub accesses: Vec<InstId>,
     pub presence: Presence<ValueId>,
+    /// Phis of the header that hold the cell's value from the second iteration on. A test shows that for the first.
+    pub carriers: Vec<InstId>,
     /// Whether its stores may wait until the copy is left, and if so whether one is sure to run.
     pub deferral: Option<bool>,
 }
@@ -157,6 +159,7 @@ impl<'a, 'e> Copy<'a, 'e> {
 
         let mut known = FxHashMap::default();
         let registers: Vec<_> = request.cells.iter().map(|cell| self.load(cell, &mut at, slow, &mut known)).collect();
+        let carried = self.test_carriers(request, &registers, &entrance, &mut at, slow);
         let bases: Vec<_> = registers.iter().map(|register| edit.at_end(at).freeze(register.base)).collect();
         let enter = edit.new_block_before(fast);
         let guard = edit.at_end(at).located_as(header.terminator()).branch(edit.boolean(true), enter, slow);
@@ -169,6 +172,7 @@ impl<'a, 'e> Copy<'a, 'e> {
         let doubts = request.doubts().map(|access| Some(doubt(edit.get(access?)))).collect();
         let exits = self.exits(&blocks);
         edit.merge_duplicates(&[&self.duplicate]);
+        carried.into_iter().for_each(|(phi, value)| edit.replace_uses(self.duplicate.value(phi.value()), value));
         let finish = |((cell, register), base): ((&CellRequest, &Register<'e>), Value<'e>)| CellDraft {
             base: base.as_inst().expect("a freeze").id(),
             stores: self.use_register(cell, register),
@@ -243,8 +247,9 @@ impl<'a, 'e> Copy<'a, 'e> {
             builder = edit.at_end(load).located_as(accesses[0]);
             next
         });
-        if let Presence::Given(_, Some(span)) = cell.presence {
-            let number = builder.freeze(builder.cast(Opcode::PtrToInt, address, edit.integer_type(64)));
+        if let Presence::Given(_, Some(bytes)) = &cell.presence {
+            let (first, span) = (builder.offset(address, edit.word(bytes.start)), bytes.end - bytes.start);
+            let number = builder.freeze(builder.cast(Opcode::PtrToInt, first, edit.integer_type(64)));
             let in_page = builder.binary(Opcode::And, number, edit.word(SMALLEST_PAGE - 1));
             let fits = builder.compare(Predicate::Ule, in_page, edit.word(SMALLEST_PAGE - span));
             *at = edit.new_block_before(self.common[0]);
@@ -260,6 +265,27 @@ impl<'a, 'e> Copy<'a, 'e> {
         let loads = accesses.iter().filter(|access| access.opcode() == Opcode::Load);
         known.extend(loads.map(|load| (load.value(), convert(&edit.at_end(*at), initial, load.ty()))));
         Register { base, address, ty, value, dirty }
+    }
+
+    /// Gives each carrier with the value that it has throughout the copy.
+    fn test_carriers(
+        &self,
+        request: &Request,
+        registers: &[Register<'e>],
+        entrance: &Entrance<'e>,
+        at: &mut Block<'e>,
+        slow: Block<'e>,
+    ) -> Vec<(Inst<'e>, Value<'e>)> {
+        let (edit, header, mut carried) = (self.edit, self.common[0], Vec::new());
+        for (phi, &first) in header.phis().into_iter().zip(&entrance.values) {
+            let Some(cell) = request.cells.iter().position(|cell| cell.carriers.contains(&phi.id())) else { continue };
+            let builder = edit.at_end(std::mem::replace(at, edit.new_block_before(header)));
+            let value = builder.load(phi.ty(), registers[cell].value.value());
+            let is_same = builder.freeze(builder.compare(Predicate::Eq, first, value));
+            edit.set_weights(builder.branch(is_same, *at, slow), &LIKELY);
+            carried.push((phi, value));
+        }
+        carried
     }
 
     fn side_exit(&self, access: Inst<'e>, failed: Inst<'e>) -> Doubt {
