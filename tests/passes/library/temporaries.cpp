@@ -55,6 +55,28 @@ APART void grown(int count)
     note(sum(bytes.data(), bytes.size()) + bytes.capacity());
 }
 
+struct Noisy { ~Noisy() { note(1); } };
+
+APART void perhaps(int count)
+{
+    Noisy noisy;
+    char *bytes = nullptr;
+    if (count % 2)
+        memset(bytes = new char[count], 9, count); //@ expect: stacked
+    note(bytes ? sum(bytes, count) : count);
+    delete[] bytes;
+}
+
+APART void unset(int count)
+{
+    Noisy noisy;
+    char *bytes = count % 2 ? new char[count] : nullptr;
+    for (int i = 0; i < count % 2 * count; i++)
+        bytes[i] = i;
+    note(sum(bytes, count % 2 * count));
+    delete[] bytes;
+}
+
 char *last;
 APART void release(char *bytes) { free(bytes); }
 APART void keep(const char *bytes) { last = const_cast<char *>(bytes); }
@@ -74,7 +96,7 @@ APART void escaping(size_t count, bool is_mine)
 
     char *resized = (char *)malloc(count); //@ never: stacked
     memset(resized, 3, count);
-    if (!is_mine)
+    if (hide(count % 3))
         resized = (char *)realloc(resized, count + 500);
     note(sum(resized, count));
     free(resized);
@@ -104,7 +126,7 @@ int main()
     for (size_t count = hide(1); count < 300; count += 15) {
         note(lent(count) + leaked(count, count & 1) + recursive(count));
         overlapping(count, hide(6));
-        grown(count);
+        grown(count), perhaps(count), unset(count);
         escaping(count, count & 1);
         char *far = (char *)((long)&last + as_number(count, hide((char *)&last)));
         note(sum(far, count) + (last ? sum(last, count) : 0));

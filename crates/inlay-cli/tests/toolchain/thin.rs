@@ -102,3 +102,17 @@ fn a_distributor_that_fails_fails_the_link() {
     assert!(!shell.path("a.out").exists());
     shell.fails("inlay backend --plugin=0 --request={} -- main.o").says("another build of Inlay");
 }
+
+#[test]
+fn a_block_stays_on_the_heap_where_another_file_may_close_a_recursion() {
+    let shell = Shell::empty();
+    let source = "#include <stdlib.h>\nint deeper(int);
+        int step(int n) { volatile char *p = malloc(n); *p = 1; n = deeper(n) + *p; free((char *)p); return n; }";
+    let build = |flags| format!("INLAY_STRESS=1 inlay cc -O2 {flags} step.c main.o; inlay explain a.out >&2");
+    shell
+        .write("step.c", source)
+        .write("main.c", "int step(int); int deeper(int n) { return n; } int main() { return step(1); }");
+    shell.ok("clang-22 -c main.c");
+    shell.ok(&build("")).says("stacked");
+    shell.ok(&build("-flto=thin")).never_says("stacked");
+}

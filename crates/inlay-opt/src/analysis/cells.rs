@@ -275,15 +275,18 @@ impl<'a, 'm> Survey<'a, 'm> {
         offset.checked_sub(cell.offset).filter(|it| base == cell.base && ty.is_scalar() && is_near(it))
     }
 
-    /// The phis of the header that take what a load of the cell gave in the iteration before.
+    /// The phis of the header that take what a load of the cell gave in the iteration before. Pointers are left out, as
+    /// equal ones need not point to the same object.
     pub fn carriers(&self, cell: &Cell<'m>) -> Vec<Inst<'m>> {
-        let is_loaded_ahead = matches!(&cell.presence, Presence::Given(given, _) if given.is_empty());
+        let is_loaded_ahead = !matches!(&cell.presence, Presence::Given(given, _) if !given.is_empty());
         let is_only_value = |phi: &Inst<'m>| {
             let mut around = phi.incoming().into_iter().filter(|(_, from)| self.common_blocks.contains(from));
             around.all(|(value, _)| self.is_copy_of(value, cell, 2))
         };
         let phis = self.body.header().phis().into_iter().filter(|_| is_loaded_ahead && !cell.is_written());
-        phis.filter(|phi| phi.ty() == cell.accesses[0].ty() && !phi.ty().is_float()).filter(is_only_value).collect()
+        phis.filter(|phi| phi.ty() == cell.accesses[0].ty() && phi.ty().integer_bits().is_some())
+            .filter(is_only_value)
+            .collect()
     }
 
     /// In an iteration that takes no rare path.

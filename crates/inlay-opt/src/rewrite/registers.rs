@@ -280,7 +280,7 @@ impl<'a, 'e> Copy<'a, 'e> {
         for (phi, &first) in header.phis().into_iter().zip(&entrance.values) {
             let Some(cell) = request.cells.iter().position(|cell| cell.carriers.contains(&phi.id())) else { continue };
             let builder = edit.at_end(std::mem::replace(at, edit.new_block_before(header)));
-            let value = builder.load(phi.ty(), registers[cell].value.value());
+            let value = builder.freeze(builder.load(phi.ty(), registers[cell].value.value()));
             let is_same = builder.freeze(builder.compare(Predicate::Eq, first, value));
             edit.set_weights(builder.branch(is_same, *at, slow), &LIKELY);
             carried.push((phi, value));

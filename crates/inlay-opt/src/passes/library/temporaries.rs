@@ -8,7 +8,7 @@
 //! This runs last, when LLVM has inlined all that it will.
 
 use crate::analysis::call_graph::Cycles;
-use crate::context::{Bargain, Context};
+use crate::context::{Bargain, Context, PART_FLAG, SHARED_FLAG};
 use crate::passes::inline;
 use crate::rewrite::{new_slot, weights};
 use indexmap::IndexSet;
@@ -53,17 +53,32 @@ struct Plan {
 }
 
 pub fn run(module: &mut Module, cx: &mut Context) {
-    let mut cycles = None;
+    let (mut cycles, is_open) = (None, module.has_flag(PART_FLAG) || module.has_flag(SHARED_FLAG));
     for function in cx.functions(module) {
         let Some((plan, bargain)) = find(module, cx, module.get(&function)) else { continue };
         let (analysis, first) = (module.analyze(module.get(&function)), module.get(&plan.allocations[0]));
-        let is_recursive = cycles.get_or_insert_with(|| Cycles::of(module)).contains(analysis.function);
+        let is_recursive = cycles.get_or_insert_with(|| Cycles::of(module)).contains(analysis.function)
+            || is_open && calls_unknown_code(module, analysis.function);
         if let Some(site) = cx.site(analysis, first).filter(|_| !is_recursive && cx.weigh(bargain).is_ok()) {
             let slots = module.edit(|edit| apply(edit, &plan));
             module.promote_slots(&slots);
             cx.done(&function, site, bargain, Rewrite::Stacked { bytes: plan.bytes as u32 });
         }
     }
+}
+
+/// Where the module is not the whole program, such code may call the function again.
+fn calls_unknown_code<'m>(module: &'m Module, function: Function<'m>) -> bool {
+    let (mut reached, mut next) = (IndexSet::from([function]), 0);
+    while let Some(&function) = reached.get_index(next).filter(|_| next < MOST_VALUES) {
+        next += 1;
+        let is_known = |call: &Call| call.has("noreturn") || call.has("nocallback") || module.is_library_call(*call);
+        for call in function.calls().filter(|call| !is_known(call)) {
+            let Some(callee) = call.callee().filter(|it| it.has_body()) else { return true };
+            reached.insert(callee);
+        }
+    }
+    next < reached.len()
 }
 
 /// The family that gains most.
@@ -127,8 +142,15 @@ impl<'m> Family<'m> {
             }
         }
         // A distance from some other object could be added to that object again.
+        let joins = self
+            .pointers
+            .iter()
+            .filter_map(|it| it.as_inst())
+            .filter(|it| it.opcode() == Opcode::Phi || it.opcode() == Opcode::Select);
+        let is_ours = |it: Value<'m>| it.is_constant() || it.ty().is_boolean() || self.pointers.contains(&it);
+        let is_closed = joins.flat_map(|it| it.operands()).all(is_ours);
         let is_harmless = |difference: Inst<'m>| {
-            difference.operands().all(|it| self.pointers.contains(&it))
+            is_closed && difference.operands().all(|it| self.pointers.contains(&it))
                 || difference.users().iter().all(|it| it.as_inst().is_some_and(|it| it.opcode() == Opcode::ICmp))
         };
         differences.into_iter().all(is_harmless).then_some(())
@@ -141,7 +163,10 @@ impl<'m> Family<'m> {
         let wanted = sizes.map(|size| size.unwrap_or(most)).filter(|&size| size <= most && most >= LEAST_ROOM).max()?;
         let bytes = (wanted.max(1) as u64).next_multiple_of(ALIGNMENT.into()) as i64;
         let fits = |call: &&Call<'m>| call.operand(0).as_integer().is_none_or(|size| (0..=bytes).contains(&size));
-        let chosen: Vec<_> = self.allocations.iter().filter(fits).filter(|it| cx.allows_at(it.inst())).collect();
+        let is_allowed = |call: &&Call<'m>| {
+            cx.allows_at(call.inst()) && call.function().known_alignment(call.value()) <= ALIGNMENT.into()
+        };
+        let chosen: Vec<_> = self.allocations.iter().filter(fits).filter(is_allowed).collect();
         let analysis = module.analyze(chosen.first()?.function());
         let gain = chosen.iter().map(|call| cx.count(analysis, call.block()) * SAVING * FITS).sum();
         let bargain = Bargain { added: SIZE_EACH * rooms as u32 * (chosen.len() + self.frees.len()) as u32, gain };
@@ -223,6 +248,7 @@ fn set_apart<'e>(edit: &Editor<'e>, call: Inst<'e>) -> (Block<'e>, Block<'e>) {
     let ahead = call.block();
     let own = edit.split_block(call);
     let next = call.next().unwrap_or_else(|| edit.gather_edges(&[own], own.successor(0)).terminator());
+    next.block().phis().into_iter().filter(|_| call.is_terminator()).for_each(|phi| edit.replace(phi, phi.operand(0)));
     edit.reopen(ahead);
     (ahead, edit.split_block(next))
 }

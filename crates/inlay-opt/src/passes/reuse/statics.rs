@@ -3,33 +3,46 @@
 //! before: loop { if !acquire(made) { make() }; use() }
 //! after:  seen = false; loop { if !seen { seen = acquire(made) }; if !seen { make() }; use() }
 //! ```
-//! The flag never clears, and one acquiring load is enough to see the variable. The load is then on a rare path, so it
-//! no longer ends what the loop knows of memory. Rust may reset the flag of a `static mut`, though never while another
-//! thread looks at it, so there a plain load stays.
+//! One acquiring load is enough to see the variable. It is then on a rare path, and no longer ends what the loop knows of
+//! memory. C++ never clears the flag. Rust may in a `static mut`, so there a plain load stays, and whatever may talk to
+//! another thread makes the loop ask again.
 
+use crate::analysis::loops::Body;
+use crate::analysis::reach::may_remap;
 use crate::context::{Bargain, Context};
 use crate::rewrite::{LIKELY, new_slot};
 use indexmap::IndexMap;
-use inlay_llvm::{Editor, Inst, InstId, Module, Opcode, Predicate, Value};
+use inlay_llvm::{Editor, Inst, InstId, Module, Opcode, Predicate, Value, ValueId};
 use inlay_report::Rewrite;
 
 const SIZE: u32 = 3;
 const SAVING: f64 = 4.0;
 
+struct Flag {
+    loads: Vec<InstId>,
+    made: ValueId,
+    /// What may talk to another thread, if the flag can be cleared.
+    doubts: Option<Vec<InstId>>,
+}
+
 pub fn run(module: &mut Module, cx: &mut Context) {
     for function in cx.functions_with_loops(module) {
-        let (analysis, mut by_flag) = (module.analyze(module.get(&function)), IndexMap::<_, Vec<_>>::new());
-        for load in
-            analysis.function.insts().filter(|&it| when_made(it).is_some() && analysis.loop_of(it.block()).is_some())
-        {
-            let Some(site) = cx.site(analysis, load) else { continue };
-            if let Ok(bargain) = cx.weigh(Bargain { added: SIZE, gain: site.count * SAVING }) {
-                by_flag.entry(load.operand(0).id()).or_default().push(load.id());
+        let (analysis, mut flags) = (module.analyze(module.get(&function)), IndexMap::new());
+        let is_doubt = |inst: &Inst| may_remap(*inst) && when_made(*inst).is_none();
+        for (load, (made, may_reset)) in analysis.function.insts().filter_map(|it| Some((it, when_made(it)?))) {
+            let Some((around, site)) = analysis.loop_of(load.block()).zip(cx.site(analysis, load)) else { continue };
+            let body = Body::new(analysis, around);
+            let asking: f64 =
+                body.insts().filter(|it| may_reset && is_doubt(it)).map(|it| body.share(it.block())).sum();
+            if let Ok(bargain) = cx.weigh(Bargain { added: SIZE, gain: site.count * SAVING * (1.0 - 2.0 * asking) }) {
+                let doubts = || may_reset.then(|| analysis.function.insts().filter(is_doubt).map(Inst::id).collect());
+                let flag = || Flag { loads: Vec::new(), made: made.id(), doubts: doubts() };
+                flags.entry(load.operand(0).id()).or_insert_with(flag).loads.push(load.id());
                 cx.done(&function, site, bargain, Rewrite::Reused);
             }
         }
-        if !by_flag.is_empty() {
-            let slots = module.edit(|edit| by_flag.values().map(|loads| remember(edit, &edit.get(loads))).collect());
+        if !flags.is_empty() {
+            let slots = module.edit(|edit| flags.values().map(|flag| remember(edit, flag)).collect());
             module.promote_slots(&slots);
         }
     }
@@ -60,11 +73,13 @@ fn makes_once(symbol: &str) -> bool {
     is_lock || symbol.contains("3std3sys4sync4once") && symbol.contains("4Once4call")
 }
 
-fn remember<'e>(edit: &Editor<'e>, loads: &[Inst<'e>]) -> InstId {
+fn remember(edit: &Editor, flag: &Flag) -> InstId {
+    let (loads, made) = (edit.get(&flag.loads), edit.get(&flag.made));
     let seen = new_slot(edit, loads[0].function(), edit.integer_type(1));
-    edit.before(seen.next().expect("a terminator")).store(edit.boolean(false), seen.value());
-    let flags: Vec<_> = loads.iter().map(|&load| when_made(load).expect("a flag")).collect();
-    for (&load, (made, may_reset)) in loads.iter().zip(flags) {
+    for inst in flag.doubts.iter().flatten().map(|doubt| edit.get(doubt)).chain(seen.next()) {
+        edit.before(inst).store(edit.boolean(false), seen.value());
+    }
+    for load in loads {
         let ahead = load.block();
         let asking = edit.split_block(load);
         let after = edit.split_block(load.next().expect("a load is no terminator"));
@@ -77,7 +92,7 @@ fn remember<'e>(edit: &Editor<'e>, loads: &[Inst<'e>]) -> InstId {
         let builder = edit.reopen(ahead).located_as(load);
         edit.set_weights(builder.branch(builder.load(edit.integer_type(1), seen.value()), known, asking), &LIKELY);
         let builder = edit.at_end(known).located_as(load);
-        let now = if may_reset { builder.load(load.ty(), load.operand(0)) } else { made };
+        let now = if flag.doubts.is_some() { builder.load(load.ty(), load.operand(0)) } else { made };
         edit.set_weights(builder.branch(builder.compare(Predicate::Eq, now, made), after, asking), &LIKELY);
     }
     seen.id()
