@@ -69,6 +69,10 @@ fn find(module: &Module, cx: &Context) -> Vec<(InstId, Vec<FunctionId>, Site)> {
             targets.retain(|it| it.has_body() || !(is_in_class_table(it.value()) || it.is_dso_local()));
             let least = if cx.hotness.is_measured() { site.count * UNKNOWN } else { f64::MIN_POSITIVE };
             targets.retain(|&target| cx.hotness.entries(target) >= least || !target.has_body());
+            // A layer that passes its call on is seldom wrapped round its own kind. As a recursion it would not be inlined.
+            if targets.len() > 1 && function.calls().filter(|it| it.is_indirect()).count() == 1 {
+                targets.retain(|&target| target != function);
+            }
             targets.sort_by(|&a, &b| cx.hotness.entries(b).total_cmp(&cx.hotness.entries(a)));
             if (1..=MOST_TARGETS_AHEAD).contains(&targets.len()) {
                 found.push((call.inst().id(), targets.into_iter().map(Function::id).collect(), site));
