@@ -14,6 +14,7 @@ Usage: ./x VERB [ARGUMENTS]
   stress     Run the differential tests; see ./x stress --help
   sabotage   Take a check out of each pass, and show that the differential tests notice
   scale      Time the links of very large programs; see ./x scale --help
+  waits      Time compiles, rebuilds and reports
   calibrate  Compare the costs that `inlay calls` shows with measured ones
   recall     Look for the costliest calls of a run in `inlay explain`; see ./x recall --help
   estimate   Measure the estimate of hotness against real runs; see ./x estimate --help
@@ -180,9 +181,9 @@ stress | sabotage)
     if [[ $* == *aarch64* ]] && has rustup; then rustup target add aarch64-unknown-linux-gnu; fi
     xtask "$verb" "$@"
     ;;
-scale)
+scale | waits)
     setup "$bench_tools$test_tools"
-    xtask scale "$@"
+    xtask "$verb" "$@"
     ;;
 calibrate | recall)
     setup "$counting_tools"

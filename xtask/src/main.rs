@@ -11,6 +11,7 @@ mod rewrites;
 mod scale;
 mod stress;
 mod toolchain;
+mod waits;
 
 use clap::Parser;
 
@@ -25,6 +26,8 @@ enum Task {
     Sabotage(stress::sabotage::Options),
     /// Measure the time and memory of linking very large generated programs.
     Scale(scale::Options),
+    /// Time compiles, rebuilds and reports.
+    Waits(waits::Options),
     /// Compare the costs that `inlay calls` shows with measured ones.
     Calibrate,
     /// Run a program under callgrind, and look for its costliest calls in `inlay explain`.
@@ -39,6 +42,7 @@ fn main() -> anyhow::Result<()> {
         Task::Stress(options) => stress::run(&options),
         Task::Sabotage(options) => stress::sabotage::run(&options),
         Task::Scale(options) => scale::run(&options),
+        Task::Waits(options) => waits::run(&options),
         Task::Estimate(options) => bench::estimate::run(&options),
         Task::Calibrate => bench::calibrate::run(),
         Task::Recall(options) => recall::run(&options),
