@@ -6,6 +6,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/ProfDataUtils.h"
+#include "llvm/IR/RuntimeLibcalls.h"
 #include "llvm/IR/ValueHandle.h"
 
 using namespace llvm;
@@ -100,6 +101,10 @@ bool inlay_is_exact(GlobalValue *global) { return global->hasExactDefinition(); 
 bool inlay_is_local(GlobalValue *global) { return global->hasLocalLinkage(); }
 bool inlay_is_dso_local(GlobalValue *global) { return global->isDSOLocal(); }
 bool inlay_is_address_taken(Function *function) { return function->hasAddressTaken(); }
+
+bool inlay_is_runtime_call(Function *function) {
+  return !RTLIB::RuntimeLibcallsInfo::lookupLibcallImplName(function->getName()).empty();
+}
 bool inlay_block_is_address_taken(BasicBlock *block) { return block->hasAddressTaken(); }
 
 bool inlay_entry_count(Function *function, uint64_t *count) {

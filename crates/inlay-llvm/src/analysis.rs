@@ -38,6 +38,14 @@ impl<'m> Analysis<'m> {
         self.module.host
     }
 
+    /// Or another function that returns twice.
+    pub fn calls_setjmp(self) -> bool {
+        let known = self.module.calls_setjmp.get().filter(|&(function, _)| function == self.function.raw());
+        let answer = known.map_or_else(|| self.function.calls().any(Call::returns_twice), |(_, answer)| answer);
+        self.module.calls_setjmp.set(Some((self.function.raw(), answer)));
+        answer
+    }
+
     pub fn dominates(self, a: Block<'m>, b: Block<'m>) -> bool {
         llvm!(ffi::inlay_dominates(self.host(), a.0, b.0))
     }

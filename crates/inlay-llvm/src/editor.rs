@@ -107,10 +107,18 @@ impl<'e> Editor<'e> {
         Global(Value::new(known.unwrap_or_else(declare)))
     }
 
+    /// Leaves only the name of a variable that another module defines.
+    pub fn drop_definition(&self, global: Global<'e>) {
+        assert!(global.is_copy());
+        llvm!(LLVMSetInitializer(global.raw(), std::ptr::null_mut()));
+        llvm!(LLVMSetLinkage(global.raw(), LLVMLinkage::LLVMExternalLinkage));
+    }
+
     /// A local function that has no blocks yet.
     pub fn new_function(&self, name: &str, signature: Type<'e>) -> Function<'e> {
         signature.result();
-        let raw = llvm!(LLVMAddFunction(self.module.raw, c_name(name).as_ptr(), signature.0));
+        let name = c_name(name.trim_start_matches(crate::VERBATIM));
+        let raw = llvm!(LLVMAddFunction(self.module.raw, name.as_ptr(), signature.0));
         llvm!(LLVMSetLinkage(raw, LLVMLinkage::LLVMInternalLinkage));
         Function(Value::new(raw))
     }
@@ -210,7 +218,7 @@ impl<'e> Editor<'e> {
     /// Makes a new function compile as `model` does: for its processor, with its unwind tables, and as well protected.
     pub fn copy_build_attributes(&self, function: Function<'e>, model: Function<'e>) {
         const PROPERTIES: &str = "target-cpu target-features tune-cpu use-soft-float frame-pointer stackrealign \
-            probe-stack stack-probe-size stack-protector-buffer-size zero-call-used-regs branch-target-enforcement \
+            split-stack probe-stack stack-probe-size stack-protector-buffer-size zero-call-used-regs branch-target-enforcement \
             sign-return-address sign-return-address-key branch-protection-pauth-lr guarded-control-stack";
         const ATTRIBUTES: &str = "uwtable noredzone noimplicitfloat null_pointer_is_valid ssp sspstrong sspreq \
             shadowcallstack speculative_load_hardening fn_ret_thunk_extern";

@@ -138,6 +138,7 @@ unsafe extern "C" {
     pub fn inlay_is_exact(global: ValueRef) -> bool;
     pub fn inlay_is_local(global: ValueRef) -> bool;
     pub fn inlay_is_dso_local(global: ValueRef) -> bool;
+    pub fn inlay_is_runtime_call(function: ValueRef) -> bool;
     pub fn inlay_is_address_taken(function: ValueRef) -> bool;
     pub fn inlay_block_is_address_taken(block: BlockRef) -> bool;
     pub fn inlay_entry_count(function: ValueRef, count: &mut u64) -> bool;

@@ -31,6 +31,8 @@ impl Convention {
     pub const C: Self = Self(LLVMCallConv::LLVMCCallConv as u32);
     pub const FAST: Self = Self(LLVMCallConv::LLVMFastCallConv as u32);
     pub const PRESERVE_MOST: Self = Self(LLVMCallConv::LLVMPreserveMostCallConv as u32);
+    /// LLVM's C interface has no name for it.
+    pub const PRESERVE_NONE: Self = Self(21);
 }
 
 pub(crate) fn attribute_kind(name: &str) -> u32 {
@@ -91,9 +93,10 @@ impl<'m> Function<'m> {
         llvm!(ffi::inlay_is_address_taken(self.raw()))
     }
 
-    /// Whether [`Self::callers`] are all the calls that can reach it.
+    /// Whether [`Self::callers`] are all the calls that can reach it. The code generator adds calls of such names as
+    /// `memcpy`.
     pub fn has_only_known_callers(self) -> bool {
-        self.is_local() && !self.is_address_taken()
+        self.is_local() && !self.is_address_taken() && !llvm!(ffi::inlay_is_runtime_call(self.raw()))
     }
 
     pub fn has_section(self) -> bool {

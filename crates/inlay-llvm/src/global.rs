@@ -34,6 +34,11 @@ impl<'m> Global<'m> {
         llvm!(ffi::inlay_is_local(self.raw()))
     }
 
+    /// Whether it only shows the optimizer what another module defines.
+    pub fn is_copy(self) -> bool {
+        llvm!(LLVMGetLinkage(self.raw())) == llvm_sys::LLVMLinkage::LLVMAvailableExternallyLinkage
+    }
+
     pub fn has_section(self) -> bool {
         has_section(self.0)
     }

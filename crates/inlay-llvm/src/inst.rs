@@ -102,9 +102,10 @@ impl<'m> Inst<'m> {
         self.is(LLVMIsATerminatorInst)
     }
 
-    /// An intrinsic that only informs the optimizer, such as a lifetime marker or an assumption.
+    /// An intrinsic that only informs the optimizer, such as a lifetime marker or an assumption. One that hands its
+    /// pointer on, as the annotation of a field does, is none.
     pub fn is_marker(self) -> bool {
-        llvm!(ffi::inlay_is_marker(self.raw()))
+        llvm!(ffi::inlay_is_marker(self.raw())) && !self.is_used()
     }
 
     /// Whether an alias scope starts anew here, as where a function with a `restrict` parameter was inlined.

@@ -90,3 +90,6 @@ pub use plugin::{Plugin, PluginInfo, Stage};
 pub use provenance::Origin;
 pub use types::Type;
 pub use value::Value;
+
+/// A name that starts with this is another in the module, but the same in the object file.
+pub const VERBATIM: char = '\u{1}';

@@ -2,7 +2,7 @@ use crate::ffi::{self, Text, non_null};
 use crate::id::Borrowed;
 use crate::{AliasOracle, Editor, Function, FunctionId, Global, Id, Inst, InstId, Type, Value};
 use llvm_sys::{core::*, prelude::*, target::*};
-use std::{ffi::CStr, iter::successors, marker::PhantomData, rc::Rc};
+use std::{cell::Cell, ffi::CStr, iter::successors, marker::PhantomData, rc::Rc};
 
 /// The program or source file that LLVM hands to the plugin.
 pub struct Module {
@@ -10,11 +10,13 @@ pub struct Module {
     pub(crate) raw: LLVMModuleRef,
     pub(crate) oracle: Option<Box<Rc<dyn AliasOracle>>>,
     version: u64,
+    /// The last answer of [`crate::Analysis::calls_setjmp`], which is asked for each loop.
+    pub(crate) calls_setjmp: Cell<Option<(LLVMValueRef, bool)>>,
 }
 
 impl Module {
     pub(crate) fn new(host: ffi::Host) -> Self {
-        Self { host, raw: llvm!(ffi::inlay_module(host)), oracle: None, version: 0 }
+        Self { host, raw: llvm!(ffi::inlay_module(host)), oracle: None, version: 0, calls_setjmp: Cell::new(None) }
     }
 
     pub(crate) fn context(&self) -> LLVMContextRef {
@@ -32,6 +34,7 @@ impl Module {
 
     pub(crate) fn forget_analyses(&mut self) {
         self.version += 1;
+        self.calls_setjmp.take();
         llvm!(ffi::inlay_forget_analyses(self.host));
     }
 

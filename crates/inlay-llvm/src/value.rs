@@ -144,11 +144,12 @@ impl<'m> Value<'m> {
         llvm!(ffi::inlay_text_size(self.0)).checked_sub(1)
     }
 
-    /// The characters of a constant text, ahead of its terminator.
+    /// The characters of a constant text, ahead of its terminator. The pointer too must be a constant.
     pub fn constant_text(self) -> Option<Vec<u8>> {
         let mut text = ffi::Text::from("");
         // SAFETY: the bytes are those of a constant, which outlives this call.
-        llvm!(ffi::inlay_constant_text(self.0, &mut text)).then(|| unsafe { text.bytes() }.to_vec())
+        (self.is_constant() && llvm!(ffi::inlay_constant_text(self.0, &mut text)))
+            .then(|| unsafe { text.bytes() }.to_vec())
     }
 
     /// The object that a pointer points into, or the first value that hides which one it is.

@@ -8,6 +8,9 @@ const INLINE_BYTES: i64 = 128;
 /// Callee-saved registers on x86-64.
 const SAVED_REGISTERS: u32 = 6;
 
+/// The pushes and pops of all of them.
+pub const MOST_SAVES: f64 = 2.0 * SAVED_REGISTERS as f64;
+
 /// Integer arguments that travel in registers on x86-64.
 pub const ARGUMENT_REGISTERS: usize = 6;
 

@@ -83,6 +83,7 @@ const LAST_STEPS: &[Step] = &[
     Run(Pass::Recursion, recursion::powers::run, 0, |_, _| ()),
     Run(Pass::Library, library::temporaries::run, 8, |_, _| ()),
     Run(Pass::Forward, forward::run, 12, |_, _| ()),
+    Run(Pass::Convention, convention::unsaved::run, 0, |_, _| ()),
     Always("labels", |module, _| align::keep_labels_together(module)),
     Always("taking back", |module, _| aside::take_back(module)),
 ];

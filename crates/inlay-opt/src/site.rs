@@ -1,6 +1,6 @@
 //! From a place in the IR to a place in the source.
 
-use inlay_llvm::{Function, Inst, Location, Loop, Position};
+use inlay_llvm::{Function, Inst, Location, Loop, Position, VERBATIM};
 use inlay_report::{Span, source_symbol};
 use std::iter::successors;
 use std::path::Path;
@@ -38,7 +38,7 @@ impl Site {
 
 /// The symbol that the source gave to this function, or to the one it was cloned from.
 pub fn symbol(function: Function) -> String {
-    source_symbol(&function.name()).to_owned()
+    source_symbol(function.name().trim_start_matches(VERBATIM)).to_owned()
 }
 
 pub fn span_of(inst: Inst) -> Option<Span> {

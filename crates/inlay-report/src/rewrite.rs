@@ -52,6 +52,8 @@ pub enum Rewrite {
     Halved,
     /// The rare call saves the registers itself, so the common path around it saves none.
     Preserving { callee: String },
+    /// The function saves no registers for its callers, and takes up to ten arguments in registers.
+    Unsaved,
     /// The function returns in registers the fields that its callers read, and no longer a struct in memory.
     Returning { fields: u32 },
     /// The recursive function no longer computes arguments or results that nothing uses in the end.
@@ -121,6 +123,7 @@ impl Rewrite {
             Self::Multiplied => "multiplies by the reciprocal of this divisor".into(),
             Self::Halved => "tests one of two atomic counts first".into(),
             Self::Preserving { callee } => format!("saves registers only when it calls `{}`", show(callee)),
+            Self::Unsaved => "saves no registers for its callers".into(),
             Self::Returning { fields } => format!("returns {fields} field(s) in registers"),
             Self::Trimmed { instructions } => {
                 format!("dropped {instructions} instruction(s) whose results nothing uses")

@@ -56,7 +56,8 @@ pub fn calls_itself(function: Function) -> bool {
     function.calls().any(|call| call.callee() == Some(function))
 }
 
-/// The cycles of calls, by member, with guesses for indirect calls. It outlives edits, which never join two of them.
+/// The cycles of calls, by member, with guesses for indirect calls and for a library's callbacks. It outlives edits,
+/// which never join two of them.
 pub struct Cycles {
     members: FxHashMap<FunctionId, usize>,
     sizes: Vec<usize>,
@@ -65,8 +66,11 @@ pub struct Cycles {
 impl Cycles {
     pub fn of(module: &Module) -> Self {
         let guesses = Guesses::new(module);
-        let groups =
-            groups(module, |call| if call.is_indirect() { guesses.of(call) } else { Vec::from_iter(call.callee()) });
+        let groups = groups(module, |call| match call.callee() {
+            Some(callee) if callee.has_body() => vec![callee],
+            _ if call.is_indirect() => guesses.of(call),
+            _ => call.arguments().filter_map(Value::as_function).collect(),
+        });
         let mut cycles = Self { members: FxHashMap::default(), sizes: Vec::new() };
         for Group { functions, .. } in groups.into_iter().filter(|group| group.is_cycle) {
             cycles.members.extend(functions.iter().map(|function| (function.id(), cycles.sizes.len())));

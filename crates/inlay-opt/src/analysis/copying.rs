@@ -1,6 +1,10 @@
 //! Whether code may be copied.
 
 use inlay_llvm::{Block, Call, Convention, Function, Inst, Opcode, Slot, Type};
+use std::iter::successors;
+
+/// How far a return is looked for, past markers and conversions.
+const MOST_AFTER_JUMP: usize = 200;
 
 /// Whether a second copy of the instruction, in this function or another, would mean the same.
 pub fn may_copy(inst: Inst) -> bool {
@@ -8,12 +12,17 @@ pub fn may_copy(inst: Inst) -> bool {
         ["noduplicate", "convergent"].iter().any(|attribute| call.has(attribute))
             || call.returns_twice()
             || call.is_must_tail()
-            // A label in assembly code would be defined twice.
-            || call.assembly().is_some_and(|text| text.contains(':'))
+            || call.assembly().is_some_and(|text| may_define_name(&text))
     };
     !matches!(inst.opcode(), Opcode::IndirectBranch | Opcode::AssemblyGoto)
         && !inst.ty().is_token()
         && !inst.as_call().is_some_and(is_pinned)
+}
+
+/// A label or a macro in assembly code would be defined twice.
+fn may_define_name(assembly: &str) -> bool {
+    let mut first_words = assembly.split(['\n', ';']).filter_map(|statement| statement.split_whitespace().next());
+    assembly.contains(':') || first_words.any(|word| word.starts_with('.') && ![".byte", ".inst"].contains(&word))
 }
 
 pub fn may_copy_block(block: Block) -> bool {
@@ -29,9 +38,17 @@ pub fn may_clone(function: Function) -> bool {
     };
     // Under another name, LLVM would turn the body of one of these into a call of the function itself.
     const IDIOMS: [&str; 6] = ["memset", "memcpy", "memmove", "strlen", "wcslen", "calloc"];
-    !IDIOMS.contains(&function.name().as_str())
+    // So it would with a `sqrtf` that calls `sqrt`.
+    let name = function.name();
+    let narrows = |wide: &str| function.calls().filter_map(Call::callee).any(|callee| callee.name() == wide);
+    !IDIOMS.contains(&name.as_str())
+        && !name.strip_suffix('f').is_some_and(narrows)
         && function.blocks().all(may_copy_block)
         && !function.calls().filter_map(|call| call.intrinsic()).any(sees_frame)
+}
+
+pub fn has_fixed_frame(function: Function) -> bool {
+    function.insts().filter(|inst| inst.opcode() == Opcode::Alloca).all(|slot| slot.static_alloca_size().is_some())
 }
 
 /// Whether the function can hand its own arguments on in a tail call.
@@ -44,7 +61,25 @@ pub fn may_forward(function: Function) -> bool {
         && [Convention::C, Convention::FAST].contains(&function.convention())
 }
 
-/// Whether such a tail call becomes a jump.
+/// Whether LLVM might make this call a jump. A recursion of jumps may go on without end, so they must stay jumps.
+pub fn may_be_jump<'m>(call: Call<'m>) -> bool {
+    let step = |inst: &Inst<'m>| match inst.opcode() {
+        Opcode::Branch if inst.condition().is_none() => Some(inst.block().successor(0).start()),
+        _ => inst.next().filter(|_| inst.is_marker() || inst.is_speculatable()),
+    };
+    let exit = successors(call.next(), step).take(MOST_AFTER_JUMP).find(|it| it.opcode() == Opcode::Return);
+    // LLVM makes no jump that has to write arguments to the stack.
+    let mut on_stack = call.arguments().filter(|it| !it.ty().is_float()).skip(crate::cost::ARGUMENT_REGISTERS);
+    exit.is_some_and(|exit| exit.operands().next().is_none() || !call.ty().is_void())
+        && on_stack.all(|argument| argument.as_argument().is_some())
+}
+
+/// Such a jump needs the same convention at both ends.
+pub fn may_be_wide_jump(call: Call) -> bool {
+    call.arguments().len() > crate::cost::ARGUMENT_REGISTERS && may_be_jump(call)
+}
+
+/// Whether a tail call with the function's own arguments becomes a jump.
 pub fn may_jump_on(function: Function) -> bool {
     function.parameters().filter(|it| !it.ty().is_float()).count() <= crate::cost::ARGUMENT_REGISTERS
         && function

@@ -92,9 +92,12 @@ pub fn is_math(function: Function) -> bool {
 
 /// Whether the program sets the rounding mode or looks at the exception flags, which math functions read and write.
 pub fn uses_float_modes(module: &Module) -> bool {
-    const NAMES: [&str; 8] = [
+    const NAMES: [&str; 11] = [
         "fesetround",
         "fesetenv",
+        "fesetmode",
+        "fegetexceptflag",
+        "fesetexceptflag",
         "feupdateenv",
         "feclearexcept",
         "feholdexcept",

@@ -116,7 +116,7 @@ impl<'m> Body<'m> {
             && self.blocks.iter().all(|&block| may_copy_block(block))
             && header.predecessors().iter().all(|from| may_copy(from.terminator()))
             // `longjmp` comes back into the middle of the function, with whatever the registers then hold.
-            && !self.analysis.function.calls().any(|call| call.returns_twice())
+            && !self.analysis.calls_setjmp()
     }
 
     /// Whether the value is the same throughout the loop, and can be computed ahead of it.

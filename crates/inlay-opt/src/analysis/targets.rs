@@ -1,7 +1,7 @@
 //! Where indirect calls go. [`all_of`] is a proof. [`Guesses`] are only good behind a test of the pointer.
 
 use indexmap::IndexSet;
-use inlay_llvm::{Call, Function, Global, Inst, Module, Opcode, Type, Value};
+use inlay_llvm::{Call, Function, Global, Inst, Module, Opcode, Slot, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How many values one search for a pointer's origin visits.
@@ -75,7 +75,7 @@ fn origins(pointer: Value, through_calls: bool) -> Option<Vec<Value>> {
 }
 
 /// The parts of a constant that are neither numbers nor aggregates, with their offsets.
-fn pointers_in<'m>(module: &Module, constant: Value<'m>) -> Vec<(i64, Value<'m>)> {
+pub fn pointers_in<'m>(module: &Module, constant: Value<'m>) -> Vec<(i64, Value<'m>)> {
     if !constant.ty().is_aggregate() {
         let is_number = constant.as_integer().is_some() || constant.ty().is_float() || constant.is_undefined();
         return if is_number { Vec::new() } else { vec![(0, constant)] };
@@ -155,14 +155,18 @@ impl<'m> Guesses<'m> {
     }
 
     pub fn of(&self, call: Call<'m>) -> Vec<Function<'m>> {
-        let mut found = IndexSet::new();
-        for origin in origins(call.target(), true).unwrap_or_default() {
+        let (mut found, origins) = (IndexSet::new(), origins(call.target(), true).unwrap_or_default());
+        for &origin in &origins {
             found.extend(origin.as_function());
             found.extend(loaded_from(origin).into_iter().flat_map(|slot| self.stored_at(call, slot)));
         }
         found.retain(|function| function.signature() == call.signature());
         if found.is_empty() {
             found.extend(self.by_signature.get(&call.signature()).into_iter().flatten().take(MOST_GUESSES));
+        }
+        // Secrets are wiped through a volatile pointer to `memset`, because a direct call would go as a dead store.
+        if origins.into_iter().filter_map(Value::as_inst).any(Inst::is_volatile) {
+            found.retain(|it| !(0..it.parameters().len()).any(|index| it.has_at(Slot::Parameter(index), "writeonly")));
         }
         found.into_iter().take(MOST_GUESSES).collect()
     }

@@ -1,8 +1,10 @@
-//! Gives functions the attributes that `inlay.toml` names for them, as if their source had them.
+//! Gives functions the attributes that `inlay.toml` names for them, as if their source had them, and takes away what
+//! would break the link once a rewrite has made a call direct.
 
+use crate::analysis::targets;
 use crate::context::Context;
 use crate::site;
-use inlay_llvm::{Call, Function, Module, Slot};
+use inlay_llvm::{Call, Function, Module, Slot, Value};
 use inlay_report::Name;
 use inlay_settings::{FunctionAttribute, Settings};
 use rustc_hash::FxHashSet;
@@ -35,6 +37,19 @@ pub fn run(module: &mut Module, cx: &Context) {
     });
     spare_indirect_calls(module);
     allow_direct_calls(module);
+    hide_foreign_methods(module);
+}
+
+/// The compiler shows a copy of a library class's table. The library need not export the methods in it, so no rewrite
+/// may come to call them by name.
+fn hide_foreign_methods(module: &mut Module) {
+    let is_foreign = |(_, entry): (i64, Value)| entry.as_function().is_some_and(|method| !method.has_body());
+    let names_one = |table: Value| targets::pointers_in(module, table).into_iter().any(is_foreign);
+    let copies = module.globals().filter(|it| it.is_copy() && it.initializer().is_some_and(names_one));
+    let copies: Vec<_> = copies.map(|copy| copy.value().id()).collect();
+    module.edit(|edit| {
+        edit.get(&copies).into_iter().filter_map(Value::as_global).for_each(|copy| edit.drop_definition(copy));
+    });
 }
 
 /// Each compile has reported the source's calls of functions with the attribute `error` or `warning`. A call that a

@@ -7,6 +7,7 @@
 
 pub mod copies;
 pub mod results;
+pub mod unsaved;
 pub mod unused;
 
 use crate::analysis::call_graph::Cycles;

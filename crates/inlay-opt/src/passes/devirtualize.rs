@@ -9,13 +9,14 @@
 mod runs;
 
 use super::unswitch;
+use crate::analysis::copying::may_be_wide_jump;
 use crate::analysis::loops::Body;
 use crate::analysis::targets::{self, Guesses};
 use crate::context::{Bargain, Context};
 use crate::cost;
 use crate::rewrite::weights;
 use crate::site::{Site, symbol};
-use inlay_llvm::{Call, Function, FunctionId, InstId, Module, Value};
+use inlay_llvm::{Call, Function, FunctionId, InstId, Module};
 use inlay_report::Rewrite;
 
 const MOST_TARGETS: usize = 4;
@@ -58,15 +59,15 @@ pub fn run(module: &mut Module, cx: &mut Context) {
 fn find(module: &Module, cx: &Context) -> Vec<(InstId, Vec<FunctionId>, Site)> {
     let (guesses, mut found) = (Guesses::new(module), Vec::new());
     for function in module.get(&cx.functions(module)) {
-        for call in function.calls().filter(|call| call.is_indirect() && !call.has_bundles() && !call.is_must_tail()) {
+        let is_plain = |call: Call| !call.has_bundles() && !call.is_must_tail() && !may_be_wide_jump(call);
+        for call in function.calls().filter(|&call| call.is_indirect() && is_plain(call)) {
             let Some(site) = cx.site(module.analyze(function), call.inst()) else { continue };
             let mut targets = guesses.of(call);
             // A weak declaration may be null, and a target that never returns is no common one.
             targets
                 .retain(|&it| call.could_call(it) && !it.is_interposable() && !it.has("noreturn") && !it.has("cold"));
-            // A library need not export the methods in its classes' tables, nor let code that is not position-independent
-            // take the address of a function.
-            targets.retain(|it| it.has_body() || !(is_in_class_table(it.value()) || it.is_dso_local()));
+            // A library need not let code that is not position-independent take the address of a function.
+            targets.retain(|it| it.has_body() || !it.is_dso_local());
             let least = if cx.hotness.is_measured() { site.count * UNKNOWN } else { f64::MIN_POSITIVE };
             targets.retain(|&target| cx.hotness.entries(target) >= least || !target.has_body());
             // A layer that passes its call on is seldom wrapped round its own kind. As a recursion it would not be inlined.
@@ -81,13 +82,6 @@ fn find(module: &Module, cx: &Context) -> Vec<(InstId, Vec<FunctionId>, Site)> {
     }
     found.sort_by(|a, b| b.2.count.total_cmp(&a.2.count));
     found
-}
-
-fn is_in_class_table(constant: Value) -> bool {
-    constant.users().into_iter().any(|user| match user.as_global() {
-        Some(global) => global.name().starts_with("_ZTV"),
-        None => user.ty().is_aggregate() && user.is_constant() && is_in_class_table(user),
-    })
 }
 
 /// What a direct call saves, on average over the targets. A predicted indirect call costs little more than a direct

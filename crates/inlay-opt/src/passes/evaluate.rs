@@ -4,6 +4,7 @@
 //! call of more such code. A call that gets to its return that way has no effects.
 
 use crate::analysis::copying::may_forward;
+use crate::analysis::library;
 use crate::context::{Bargain, Context};
 use crate::site::{Site, location_of, symbol};
 use inlay_llvm::{Call, Function, Inst, Module, Opcode, Value};
@@ -15,6 +16,9 @@ const STEPS_PER_PROGRAM: u32 = 2_000_000;
 const DEEPEST: u32 = 200;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
+    if library::uses_float_modes(module) {
+        return;
+    }
     let (mut steps_left, mut results, mut known) = (STEPS_PER_PROGRAM, Vec::new(), FxHashMap::default());
     for function in module.definitions().filter(|&function| cx.may_edit(function)) {
         let is_candidate = |call: &Call| {

@@ -12,7 +12,7 @@ use crate::analysis::copying;
 use crate::context::{Bargain, Context};
 use crate::cost;
 use crate::site::{Site, symbol};
-use inlay_llvm::{Call, Function, FunctionId, InstId, Module, Opcode};
+use inlay_llvm::{Call, Function, FunctionId, InstId, Module};
 use inlay_report::{Reason, Rewrite};
 use rustc_hash::FxHashMap;
 use std::cell::RefCell;
@@ -122,14 +122,13 @@ pub struct Measures {
 
 impl Measures {
     fn of(function: Function) -> Self {
-        let mut slots = function.insts().filter(|inst| inst.opcode() == Opcode::Alloca);
         Self {
             size: cost::function_size(function),
             frame: cost::frame_size(function),
             register_saves: cost::register_saves(function),
             calls_itself: call_graph::calls_itself(function),
             may_clone: copying::may_clone(function),
-            has_fixed_frame: slots.all(|slot| slot.static_alloca_size().is_some()),
+            has_fixed_frame: copying::has_fixed_frame(function),
         }
     }
 

@@ -152,12 +152,12 @@ fn make_loop<'e>(edit: &Editor<'e>, function: Function<'e>, sites: &[AffineRetur
 
 /// Inlines small recursive functions into themselves. A frame then serves several levels, so the stack does not grow.
 pub fn deepen(module: &mut Module, cx: &mut Context) {
-    let cycles = Cycles::of(module);
+    let mut cycles = None;
     for id in cx.functions(module) {
         let function = module.get(&id);
         // On a longer cycle, the larger frame might serve one level alone.
-        let plan = (cycles.size_around(function) == 1).then(|| plan_levels(module, cx, function));
-        let Some((levels, bargain)) = plan.flatten() else { continue };
+        let is_alone = |_: &_| cycles.get_or_insert_with(|| Cycles::of(module)).size_around(function) == 1;
+        let Some((levels, bargain)) = plan_levels(module, cx, function).filter(is_alone) else { continue };
         let site = cx.function_site(function);
         let deeper: f64 = own_calls(function).map(|call| module.analyze(function).frequency(call.block())).sum();
         let levels_per_call: f64 = (0..levels).map(|level| deeper.min(1.0).powi(level as i32)).sum();

@@ -177,9 +177,10 @@ impl<'m> Candidate<'m> {
         let is_comparison = |call| is_library(module, call, &["memcmp", "bcmp"]);
         let can_watch = match self.work {
             Work::Call(_) => self.insts[0].as_call().is_some_and(|call| is_library(module, call, &["strlen"])),
-            Work::Loop(_) => {
-                readers.iter().all(|it| it.plain_access().is_some() || it.as_call().is_some_and(is_comparison))
-            }
+            Work::Loop(_) => readers.iter().all(|it| {
+                it.plain_access().is_some_and(|(_, ty)| module.size_of(ty).is_some())
+                    || it.as_call().is_some_and(is_comparison)
+            }),
         };
         // A store into the very object that a loop reads would fail its test each time.
         let is_worth_testing = |inst: Inst<'m>| {

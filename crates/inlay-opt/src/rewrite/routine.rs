@@ -29,6 +29,11 @@ impl<'a, 'e> Routine<'a, 'e> {
         self.edit.at_end(self.at.get().expect("no code follows a return"))
     }
 
+    /// Whether some path has not yet returned.
+    pub fn goes_on(&self) -> bool {
+        self.at.get().is_some()
+    }
+
     pub fn slot(&self, ty: Type<'e>) -> Value<'e> {
         new_slot(self.edit, self.function, ty).value()
     }

@@ -5,6 +5,8 @@
 //! ```
 //! Every call must be known, the copy's address must go nowhere, and the original must not change during the call.
 
+use crate::analysis::call_graph::Cycles;
+use crate::analysis::copying::may_be_jump;
 use crate::context::{Bargain, Context};
 use inlay_llvm::{Call, Editor, Function, Inst, Module, Opcode, Slot, Value};
 use inlay_report::Rewrite;
@@ -13,12 +15,19 @@ use inlay_report::Rewrite;
 const COPY_TIME: f64 = 8.0;
 
 pub fn run(module: &mut Module, cx: &mut Context) {
+    let mut cycles = None;
     for id in cx.functions(module) {
         let count = module.get(&id).parameters().len();
         for index in 0..count {
             let function = module.get(&id);
             let is_copy = function.has_at(Slot::Parameter(index), "byval");
             if !is_copy || !super::is_closed(cx, function) || !is_needless(function, index) {
+                continue;
+            }
+            // A call that lends its caller's copy can be no jump, and a recursion of jumps would fill the stack.
+            if function.callers().into_iter().any(may_be_jump)
+                && cycles.get_or_insert_with(|| Cycles::of(module)).size_around(function) > 1
+            {
                 continue;
             }
             let site = cx.function_site(function);

@@ -74,13 +74,20 @@ impl<'m> Plan<'m> {
         fields.sort_by_key(|&(offset, _)| offset);
         let end = |(offset, ty): Field<'m>| offset + module.size_of(ty).expect("a scalar") as i64;
         let are_apart = fields.windows(2).all(|pair| end(pair[0]) <= pair[1].0);
-        let in_registers = if module.pointer_size() == 8 { FLOAT_REGISTERS } else { 0 };
+        let mut ends = function.callers().into_iter().map(|call| call.function()).chain([function]);
+        let in_registers =
+            if module.pointer_size() == 8 && ends.all(has_float_registers) { FLOAT_REGISTERS } else { 0 };
         for (_, ty) in fields.iter_mut().filter(|(_, ty)| ty.is_float()).skip(in_registers) {
             *ty = module.integer_type(8 * module.size_of(*ty)? as u32);
         }
         let fits = !wanted.is_empty() && size <= LARGEST_STRUCT;
         (are_apart && fits).then_some(Self { fields, wanted: wanted.len(), size })
     }
+}
+
+fn has_float_registers(function: Function) -> bool {
+    let features = function.property("target-features").unwrap_or_default();
+    !features.split(',').any(|feature| ["-sse", "-sse2", "+soft-float"].contains(&feature))
 }
 
 /// Notes the fields that are read. Fails unless the struct is only passed to `callee` as its result and read, or

@@ -1,4 +1,4 @@
-//! Replaces a call into glibc or the C++ run-time library by code for its constant arguments.
+//! Replaces a call into glibc or the C++ library by code for its constant arguments.
 //! ```text
 //! before: snprintf(to, room, "%d,", n)
 //! after:  if digits(n) + 1 < room { write them } else { snprintf(to, room, "%d,", n) }
@@ -7,6 +7,7 @@
 
 mod casts;
 mod formats;
+mod nodes;
 mod sort;
 mod streams;
 
@@ -72,7 +73,7 @@ fn recipe(module: &Module, cx: &Context, call: Call) -> Option<Recipe> {
     }
     match callee.name().as_str() {
         "__dynamic_cast" => casts::recipe(call),
-        _ if !module.is_library_call(call) => None,
+        name if !module.is_library_call(call) => nodes::recipe(call, name),
         "getc" | "fgetc" => Some(streams::GET),
         "putc" | "fputc" => Some(streams::PUT),
         "qsort" => sort::recipe(module, cx, call),
@@ -88,8 +89,11 @@ fn write<'e>(edit: &Editor<'e>, call: Call<'e>, recipe: &Recipe) -> Function<'e>
     let arguments: Vec<_> =
         pairs.map(|(given, parameter)| if given.is_constant() { given } else { parameter }).collect();
     (recipe.write)(&routine, call, &arguments);
-    // Other calls will share the routine, so it takes none of this one's attributes.
-    routine.give(routine.here().call(callee, &arguments).value());
+    if routine.goes_on() {
+        // Other calls will share the routine, so it takes none of this one's attributes.
+        let result = routine.here().call(callee, &arguments).value();
+        if result.ty().is_void() { routine.end() } else { routine.give(result) }
+    }
     routine.function
 }
 

@@ -8,7 +8,7 @@
 //! This runs last, when LLVM has inlined all that it will.
 
 use crate::analysis::call_graph::Cycles;
-use crate::context::{Bargain, Context, PART_FLAG, SHARED_FLAG};
+use crate::context::{Bargain, Context};
 use crate::passes::inline;
 use crate::rewrite::{new_slot, weights};
 use indexmap::IndexSet;
@@ -53,12 +53,12 @@ struct Plan {
 }
 
 pub fn run(module: &mut Module, cx: &mut Context) {
-    let (mut cycles, is_open) = (None, module.has_flag(PART_FLAG) || module.has_flag(SHARED_FLAG));
+    let mut cycles = None;
     for function in cx.functions(module) {
         let Some((plan, bargain)) = find(module, cx, module.get(&function)) else { continue };
         let (analysis, first) = (module.analyze(module.get(&function)), module.get(&plan.allocations[0]));
         let is_recursive = cycles.get_or_insert_with(|| Cycles::of(module)).contains(analysis.function)
-            || is_open && calls_unknown_code(module, analysis.function);
+            || calls_unknown_code(module, analysis.function) && may_be_called_back(analysis.function);
         if let Some(site) = cx.site(analysis, first).filter(|_| !is_recursive && cx.weigh(bargain).is_ok()) {
             let slots = module.edit(|edit| apply(edit, &plan));
             module.promote_slots(&slots);
@@ -67,12 +67,25 @@ pub fn run(module: &mut Module, cx: &mut Context) {
     }
 }
 
-/// Where the module is not the whole program, such code may call the function again.
+/// Whether code outside the module can lead here, other than by starting the program.
+fn may_be_called_back(function: Function) -> bool {
+    let (mut reached, mut next) = (IndexSet::from([function]), 0);
+    while let Some(&function) = reached.get_index(next) {
+        if next > MOST_VALUES || !(function.has_only_known_callers() || function.name() == "main") {
+            return true;
+        }
+        reached.extend(function.callers().into_iter().map(|call| call.function()));
+        next += 1;
+    }
+    false
+}
+
 fn calls_unknown_code<'m>(module: &'m Module, function: Function<'m>) -> bool {
     let (mut reached, mut next) = (IndexSet::from([function]), 0);
     while let Some(&function) = reached.get_index(next).filter(|_| next < MOST_VALUES) {
         next += 1;
-        let is_known = |call: &Call| call.has("noreturn") || call.has("nocallback") || module.is_library_call(*call);
+        let is_plain = |call: Call| module.is_library_call(call) && call.target().name() != "qsort";
+        let is_known = |call: &Call| call.has("noreturn") || call.has("nocallback") || is_plain(*call);
         for call in function.calls().filter(|call| !is_known(call)) {
             let Some(callee) = call.callee().filter(|it| it.has_body()) else { return true };
             reached.insert(callee);
@@ -93,7 +106,7 @@ fn find<'m>(module: &'m Module, cx: &Context, function: Function<'m>) -> Option<
     });
     let all = FRAME_GROWTH.saturating_sub(inline::frame_growth(function)) as i64;
     let best = families.filter_map(|it| it.plan(module, cx, all)).max_by(|a, b| a.1.gain.total_cmp(&b.1.gain))?;
-    (!function.calls().any(|call| call.returns_twice())).then_some(best)
+    (!module.analyze(function).calls_setjmp()).then_some(best)
 }
 
 /// C++ lets a compiler leave out only the calls of `new` and `delete` that it marks as built in.

@@ -25,12 +25,11 @@ const LARGEST_LEAF: u32 = 350;
 const LEVELS: [i64; 4] = [6, 5, 4, 3];
 
 pub fn run(module: &mut Module, cx: &mut Context) {
-    let cycles = Cycles::of(module);
+    let mut cycles = None;
     for id in cx.functions(module) {
         let function = module.get(&id);
-        let Some(count) = (cycles.size_around(function) == 1).then(|| Count::of(module, function)).flatten() else {
-            continue;
-        };
+        let is_alone = |_: &Count| cycles.get_or_insert_with(|| Cycles::of(module)).size_around(function) == 1;
+        let Some(count) = Count::of(module, function).filter(is_alone) else { continue };
         let (site, call) = (cx.function_site(function), own_calls(function).next().expect("it calls itself"));
         let gain = site.count * (cost::call_overhead(call) + cost::register_saves(function));
         let largest = LARGEST_LEAF.min(cx.allowance(gain) / count.largest_step as u32);

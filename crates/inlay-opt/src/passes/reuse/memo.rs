@@ -5,7 +5,9 @@ use crate::rewrite::fork::Entrance;
 use crate::rewrite::overlap::{Extent, Ranges};
 use crate::rewrite::{new_slot, weights};
 use indexmap::IndexSet;
-use inlay_llvm::{Block, BlockId, Editor, Function, Inst, InstId, Opcode, Predicate, Slot, Type, Value, ValueId};
+use inlay_llvm::{
+    Block, BlockId, Editor, Function, Inst, InstId, Opcode, Predicate, Slot, Type, VERBATIM, Value, ValueId,
+};
 
 #[derive(Clone)]
 pub enum Work {
@@ -145,8 +147,11 @@ impl<'e> Writer<'_, 'e> {
         let (edit, number) = (self.edit, self.edit.integer_type(32));
         let signature = edit.pointer_type().function_of(&[]);
         let builder = edit.before(start);
-        let call = builder.call_value(signature, edit.declare_function("__errno_location", signature).value(), &[]);
-        ["memory", "nounwind", "willreturn"].into_iter().for_each(|attribute| edit.add_call_attribute(call, attribute));
+        // An unknown call may return in another thread, so LLVM must not merge this call with one of the program's own.
+        let finder = edit.declare_function(&format!("{VERBATIM}__errno_location"), signature);
+        ["nounwind", "willreturn"].into_iter().for_each(|attribute| edit.add_attribute(finder, attribute));
+        edit.set_reads_hidden_state(finder);
+        let call = builder.call(finder, &[]);
         let before = builder.load(number, call.value());
         builder.store(number.zero(), call.value());
 

@@ -84,8 +84,7 @@ pub fn find<'m>(module: &'m Module, cx: &Context, function: Function<'m>) -> Vec
         let uses = uses.map(|(user, operand)| (operand, role(user, operand))).collect();
         steered(Place::Loop(body), site, location_of_loop(of), uses)
     });
-    let returns_twice = function.calls().any(|call| call.returns_twice());
-    let calls = function.calls().filter(|_| !returns_twice).filter_map(|call| {
+    let calls = function.calls().filter(|_| !analysis.calls_setjmp()).filter_map(|call| {
         let callee = call.callee().filter(|&callee| cx.may_edit(callee) && !callee.is_interposable())?;
         let site = cx.site(analysis, call.inst())?;
         let may_tailor = may_copy(call.inst())

@@ -12,13 +12,16 @@ pub const PUT: Recipe = Recipe { write: put, ..GET };
 const READ_CURSOR: i64 = 8;
 const WRITE_CURSOR: i64 = 40;
 
+const SECOND_FLAGS: i64 = 116;
+const NEEDS_LOCK: i64 = 128;
+
 const NEARLY_ALWAYS: f64 = 0.999;
 
 fn get<'e>(code: &Routine<'_, 'e>, call: Call<'e>, arguments: &[Value<'e>]) {
     with_one_thread(code, || {
         let byte = code.edit.integer_type(8);
         in_buffer(code, arguments[0], READ_CURSOR, call, |at| code.here().load(byte, at));
-        code.give(code.library("__uflow", call.ty(), arguments));
+        without_lock(code, arguments[0], || code.library("__uflow", call.ty(), arguments));
     });
 }
 
@@ -31,7 +34,7 @@ fn put<'e>(code: &Routine<'_, 'e>, call: Call<'e>, arguments: &[Value<'e>]) {
             byte
         });
         // Unlike `putc`, this tells LLVM that the library keeps the file, and may read the cursor at exit.
-        code.give(code.library("__overflow", call.ty(), &[file, character]));
+        without_lock(code, file, || code.library("__overflow", call.ty(), &[file, character]));
     });
 }
 
@@ -49,6 +52,13 @@ fn in_buffer<'e>(
         code.here().store(code.after(at, 1), code.after(file, cursor));
         code.give(code.here().cast(Opcode::ZExt, byte, call.ty()));
     });
+}
+
+/// Returns what `call` gives, unless the file is one from `fopencookie`, whose functions may start a thread.
+fn without_lock<'e>(code: &Routine<'_, 'e>, file: Value<'e>, call: impl FnOnce() -> Value<'e>) {
+    let flags = code.here().load(code.edit.integer_type(32), code.after(file, SECOND_FLAGS));
+    let is_plain = code.is(code.with(flags, Opcode::And, NEEDS_LOCK), Predicate::Eq, flags.ty().zero());
+    code.when(is_plain, NEARLY_ALWAYS, || code.give(call()));
 }
 
 fn with_one_thread<'e>(code: &Routine<'_, 'e>, body: impl FnOnce()) {

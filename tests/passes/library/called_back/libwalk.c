@@ -1,0 +1,6 @@
+void (*visitor)(long);
+
+void visit_next(long depth)
+{
+    visitor(depth - 1);
+}

@@ -1,0 +1,1 @@
+const char **second(const char **texts) { return texts + 1; }
