@@ -99,3 +99,9 @@ pub fn scratch() -> Result<tempfile::TempDir> {
         .tempdir()
         .context("cannot create a temporary folder; TMPDIR says where they go")
 }
+
+/// LLVM follows pointers all over its heap, and runs about 4% faster with huge pages under it.
+pub fn ask_for_huge_pages(command: &mut Command) {
+    const VARIABLE: &str = "GLIBC_TUNABLES";
+    command.envs(std::env::var_os(VARIABLE).is_none().then_some((VARIABLE, "glibc.malloc.hugetlb=1")));
+}

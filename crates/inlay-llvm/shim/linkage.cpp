@@ -21,6 +21,8 @@ void inlay_set_module_flag(Module *module, Text key, uint32_t value) {
   module->setModuleFlag(Module::Error, key, value);
 }
 
+bool inlay_emits_debug_info(Module *module) { return !module->debug_compile_units().empty(); }
+
 bool inlay_has_symbol(Module *module, Text name) { return module->getNamedValue(name); }
 
 void inlay_keep_symbol(Module *module, Text name) {

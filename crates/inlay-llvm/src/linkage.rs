@@ -9,6 +9,7 @@ unsafe extern "C" {
     fn inlay_remove_module_flag(module: LLVMModuleRef, key: Text);
     fn inlay_set_module_flag(module: LLVMModuleRef, key: Text, value: u32);
     fn inlay_has_symbol(module: LLVMModuleRef, name: Text) -> bool;
+    fn inlay_emits_debug_info(module: LLVMModuleRef) -> bool;
     fn inlay_keep_symbol(module: LLVMModuleRef, name: Text);
 }
 
@@ -44,6 +45,11 @@ impl Module {
     pub fn keep_symbol(&mut self, name: &str) {
         self.forget_analyses();
         llvm!(inlay_keep_symbol(self.raw, name.into()));
+    }
+
+    /// False where source positions are only tracked, and reach no object file.
+    pub fn emits_debug_info(&self) -> bool {
+        llvm!(inlay_emits_debug_info(self.raw))
     }
 
     pub fn strip_debug_info(&mut self) {

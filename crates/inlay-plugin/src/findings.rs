@@ -18,7 +18,8 @@ pub fn write(module: &mut Module, request: &Request) -> Result<(), String> {
         inlay_opt::recount(module, &mut report);
         module.append_assembly(&section::assembly(&report));
     }
-    if request.drop_debug_info {
+    // Source positions slow the code generator down.
+    if request.drop_debug_info || !module.emits_debug_info() {
         module.strip_debug_info();
     }
     Ok(())

@@ -130,6 +130,7 @@ impl Driver {
         let args = if self.expanded.iter().any(is_end) { &self.expanded } else { &self.args };
         let (options, inputs) = args.split_at(args.iter().position(is_end).unwrap_or(args.len()));
         let mut command = Command::new(&self.program);
+        process::ask_for_huge_pages(&mut command);
         match self.invocation.is_thin {
             true => command.env(THIN_VARIABLE, "1"),
             false => command.env_remove(THIN_VARIABLE),

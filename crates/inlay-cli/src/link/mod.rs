@@ -235,6 +235,7 @@ impl Linker {
             Some(lld) => self.lld_at(lld, &args)?,
             None => self.lld(&args)?,
         };
+        process::ask_for_huge_pages(&mut command);
         command.arg(joined("--load-pass-plugin=", plugin));
         command.args(["--fat-lto-objects", "--lto-O3", "--lto-CGO3"]);
         // Settings for many functions would not fit in a variable.

@@ -1,6 +1,6 @@
 //! Rust: one cargo build from an empty target folder, so that build times compare.
 
-use super::{BINARY, OBJECTS, OPTIMIZED, Recipe, keep_intermediates};
+use super::{BINARY, OBJECTS, OPTIMIZED, Recipe, keep_machine_code};
 use crate::files;
 use crate::process::Log;
 use crate::toolchain::Toolchain;
@@ -22,7 +22,7 @@ pub fn build(recipe: &Recipe, dir: &Path, log: &mut Log) -> Result<()> {
                 cargo.arg("inlay");
             }
             cargo.arg("build");
-            flags.push(format!("-Clink-arg={},--save-temps=preopt", keep_intermediates(dir)));
+            flags.push(format!("-Clink-arg={},--save-temps=preopt", keep_machine_code(dir)));
         }
         _ if recipe.whole_program => {
             cargo
@@ -48,13 +48,8 @@ pub fn build(recipe: &Recipe, dir: &Path, log: &mut Log) -> Result<()> {
 
     fs::copy(files::first_matching(&target, &format!("**/release/{BINARY}"))?, dir.join(BINARY))?;
     if let Toolchain::Inlay(_) = recipe.toolchain {
-        for (stage, kept) in [
-            ("0.0.preopt", dir.join(OBJECTS).join("program.o")),
-            ("0.2.internalize", dir.join("program.0.2.internalize.bc")),
-            ("0.5.precodegen", dir.join("program.0.5.precodegen.bc")),
-        ] {
-            fs::rename(files::first_matching(&target, &format!("**/deps/{BINARY}-*.{stage}.bc"))?, kept)?;
-        }
+        let merged = files::first_matching(&target, &format!("**/deps/{BINARY}-*.0.0.preopt.bc"))?;
+        fs::rename(merged, dir.join(OBJECTS).join("program.o"))?;
     }
     Ok(fs::remove_dir_all(target)?)
 }

@@ -30,7 +30,7 @@ const OPTIMIZED: &str = "program.lto.o";
 const OBJECTS: &str = "objects";
 
 /// Change this with the flags in `native` and `cargo`, which the cache's keys do not otherwise see.
-const RECIPE_VERSION: u32 = 1;
+const RECIPE_VERSION: u32 = 2;
 
 pub struct Build {
     pub dir: PathBuf,
@@ -169,8 +169,6 @@ impl Recipe<'_> {
     }
 }
 
-/// Has lld leave the module before and after optimization beside its output, and the machine code in `dir`.
-fn keep_intermediates(dir: &Path) -> String {
-    let optimized = dir.join(OPTIMIZED);
-    format!("-Wl,--save-temps=internalize,--save-temps=precodegen,--lto-obj-path={}", optimized.display())
+fn keep_machine_code(dir: &Path) -> String {
+    format!("-Wl,--lto-obj-path={}", dir.join(OPTIMIZED).display())
 }

@@ -1,6 +1,6 @@
 //! C and C++: one compiler call for each source, then a link.
 
-use super::{BINARY, OBJECTS, Recipe, keep_intermediates};
+use super::{BINARY, OBJECTS, Recipe, keep_machine_code};
 use crate::files;
 use crate::language::Language;
 use crate::process::{self, Log};
@@ -34,10 +34,10 @@ pub fn build(recipe: &Recipe, dir: &Path, log: &mut Log) -> Result<()> {
 pub fn optimize(recipe: &Recipe, objects: &[PathBuf], dir: &Path, log: &mut Log) -> Result<()> {
     let mut link = link(recipe.toolchain, recipe.program.language, objects, dir)?;
     match recipe.toolchain {
-        Toolchain::Stock if recipe.whole_program => link.arg("-fuse-ld=lld").arg(keep_intermediates(dir)),
+        Toolchain::Stock if recipe.whole_program => link.arg("-fuse-ld=lld").arg(keep_machine_code(dir)),
         Toolchain::Stock => &mut link,
         Toolchain::Gcc(prefix) => link.arg(format!("-Wl,-rpath,{}", prefix.join("lib").display())),
-        Toolchain::Inlay(_) => link.arg(keep_intermediates(dir)),
+        Toolchain::Inlay(_) => link.arg(keep_machine_code(dir)),
     };
     recipe.finish(add_flags(recipe, &mut link).current_dir(&recipe.program.dir), &dir.join(BINARY), dir, log)
 }
