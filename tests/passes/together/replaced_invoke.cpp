@@ -10,11 +10,21 @@ KEPT void say(int at, const char *format, ...)
         return;
     va_list arguments;
     va_start(arguments, format);
-    unsigned x = va_arg(arguments, unsigned);
-    BULK(x);
-    note(x);
+    note(vsnprintf(nullptr, 0, format, arguments));
     va_end(arguments);
     if (at == 0)
+        throw 1;
+}
+
+KEPT void stir(int count, ...)
+{
+    va_list arguments;
+    va_start(arguments, count);
+    unsigned x = va_arg(arguments, unsigned);
+    va_end(arguments);
+    BULK(x);
+    note(x);
+    if (x % 9 == 0)
         throw 1;
 }
 
@@ -35,7 +45,8 @@ int main()
     for (int i = 0; i < hide(1000); i++)
         try {
             Noted noted;
-            say(i, "x", i); //@ expect: split
+            say(i, "%d", i); //@ expect: split
+            stir(1, i); //@ expect: specialized
             long wide = i;
             Triple triple = make(wide);
             note(triple.a + triple.b);

@@ -108,11 +108,10 @@ fn a_block_stays_on_the_heap_where_another_file_may_close_a_recursion() {
     let shell = Shell::empty();
     let source = "#include <stdlib.h>\nint deeper(int);
         int step(int n) { volatile char *p = malloc(n); *p = 1; n = deeper(n) + *p; free((char *)p); return n; }";
-    let build = |flags| format!("INLAY_STRESS=1 inlay cc -O2 {flags} step.c main.o; inlay explain a.out >&2");
-    shell
-        .write("step.c", source)
-        .write("main.c", "int step(int); int deeper(int n) { return n; } int main() { return step(1); }");
-    shell.ok("clang-22 -c main.c");
+    let build = |flags| format!("INLAY_STRESS=1 inlay cc -O2 {flags} step.c main.c; inlay explain a.out >&2");
+    let main = "int step(int); volatile int seen; __attribute__((noinline)) int deeper(int n) { return seen = n; }
+        int main(int count, char **words) { return step(count); }";
+    shell.write("step.c", source).write("main.c", main);
     shell.ok(&build("")).says("stacked");
     shell.ok(&build("-flto=thin")).never_says("stacked");
 }
