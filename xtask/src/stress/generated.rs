@@ -29,6 +29,7 @@ pub struct Plan {
     kernels: BTreeMap<u32, BTreeSet<u32>>,
     /// Whether it may have four files, and not only two.
     is_spread: bool,
+    aims: Vec<String>,
 }
 
 #[derive(Clone, Copy)]
@@ -40,12 +41,16 @@ pub enum Size {
 
 impl Plan {
     pub fn new(language: Language, seed: u64, size: Size) -> Self {
+        Self::aimed(language, seed, size, Vec::new())
+    }
+
+    pub fn aimed(language: Language, seed: u64, size: Size, aims: Vec<String>) -> Self {
         let (count, largest) = match size {
             Size::BySeed => size_of(language, seed),
             Size::Smallest => size_of(language, 0),
             Size::Kernels(count) => (count, usize::MAX),
         };
-        let empty = Self { language, seed, kernels: BTreeMap::new(), is_spread: count > 2 };
+        let empty = Self { language, seed, kernels: BTreeMap::new(), is_spread: count > 2, aims };
         let fits = |&index: &u32| empty.generate(index, &BTreeSet::new()).size() <= largest;
         Self { kernels: (0..256).filter(fits).take(count).map(|index| (index, BTreeSet::new())).collect(), ..empty }
     }
@@ -77,7 +82,7 @@ impl Plan {
     }
 
     fn generate(&self, index: u32, omitted: &BTreeSet<u32>) -> kernel::Kernel {
-        kernel::generate(3 * self.seed + self.language as u64, index, self.language.short_name(), omitted)
+        kernel::generate(3 * self.seed + self.language as u64, index, self.language.short_name(), &self.aims, omitted)
     }
 
     pub fn subject(&self) -> Subject {
@@ -161,6 +166,15 @@ mod tests {
             assert_eq!(files(1), files(1));
             assert_ne!(files(1), files(2));
         }
+    }
+
+    #[test]
+    fn an_aimed_program_has_that_shape_alone() {
+        let text = |aim: &str| {
+            let plan = Plan::aimed(Language::C, 1, Size::Kernels(1), vec![aim.into()]);
+            plan.subject().files.into_values().collect::<String>()
+        };
+        assert!(text("sorted").contains("qsort(") && !text("formatted").contains("qsort("));
     }
 
     #[test]

@@ -29,12 +29,18 @@ impl Kernel {
     }
 }
 
-/// Leaving out items changes no other choice, and keeps the kernel well defined.
-pub fn generate(seed: u64, index: u32, language: &str, omitted: &BTreeSet<u32>) -> Kernel {
+/// The shapes that `generate` can be aimed at.
+pub fn shapes() -> BTreeSet<&'static str> {
+    RULES["aimed_body"].iter().map(|choice| choice.conditions[0]).collect()
+}
+
+/// Leaving out items changes no other choice, and keeps the kernel well defined. With `aims`, it has only those shapes.
+pub fn generate(seed: u64, index: u32, language: &str, aims: &[String], omitted: &BTreeSet<u32>) -> Kernel {
     let mut expander = Expander {
         random: fastrand::Rng::with_seed(seed << 8 | u64::from(index)),
         prefix: format!("k{index}_"),
         language,
+        aims,
         omitted,
         scope: Scope::default(),
         enabled: HashMap::new(),
@@ -45,7 +51,7 @@ pub fn generate(seed: u64, index: u32, language: &str, omitted: &BTreeSet<u32>) 
         counter: 0,
     };
     let inputs = (seed << 8 | u64::from(index)) % (1 << 31);
-    expander.rule("kernel", &[inputs.to_string()]);
+    expander.rule(if aims.is_empty() { "kernel" } else { "aimed_kernel" }, &[inputs.to_string()]);
     let pieces = used(expander.pieces);
     let is_left = |owner: &Option<String>| pieces.iter().any(|piece| &piece.owner == owner);
     let items = expander.items.into_iter().filter(|(_, owner)| is_left(owner)).map(|(item, _)| item).collect();
@@ -80,6 +86,7 @@ struct Expander<'a> {
     random: fastrand::Rng,
     prefix: String,
     language: &'a str,
+    aims: &'a [String],
     omitted: &'a BTreeSet<u32>,
     scope: Scope,
     enabled: HashMap<(String, usize), bool>,
@@ -147,6 +154,7 @@ impl Expander<'_> {
                 let words: Vec<_> = words.split_whitespace().collect();
                 words[self.random.usize(..words.len())].into()
             }
+            ("aim", [usual]) => self.random.choice(self.aims).unwrap_or(usual).clone(),
             ("range", [least, most]) => self.range(least, most).to_string(),
             ("fresh", []) => self.fresh().to_string(),
             ("define", [rule]) => self.define(rule),

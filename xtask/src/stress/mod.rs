@@ -15,6 +15,7 @@ mod trial;
 use crate::language::Language;
 use crate::toolchain::{Places, Toolchain};
 use anyhow::{Result, ensure};
+use clap::builder::PossibleValuesParser;
 use generated::{Plan, Size};
 use journal::Journal;
 use projects::Project;
@@ -50,6 +51,9 @@ pub struct Options {
     /// Make only small generated and Csmith programs, which take half the time
     #[arg(long, conflicts_with = "kernels")]
     small: bool,
+    /// Give the generated C and C++ programs only these shapes, which are rare otherwise
+    #[arg(long, value_delimiter = ',', value_name = "SHAPES", value_parser = PossibleValuesParser::new(kernel::shapes()))]
+    aim: Vec<String>,
     /// How many programs to test at once [default: one for each core]
     #[arg(long, short)]
     jobs: Option<std::num::NonZeroUsize>,
@@ -135,7 +139,9 @@ pub fn run(options: &Options) -> Result<()> {
     let faults = options.keep.clone().unwrap_or_else(|| cache.join("faults"));
     let Options { kernels, twice, tuned, .. } = options;
     let small = if options.small { ", small" } else { "" };
-    let setup = format!("{}, kernels {kernels:?}, twice {twice}, tuned {tuned}{small}", inlay.identity(Language::C)?);
+    let aims: String = options.aim.iter().map(|shape| format!(", {shape}")).collect();
+    let setup =
+        format!("{}, kernels {kernels:?}, twice {twice}, tuned {tuned}{small}{aims}", inlay.identity(Language::C)?);
     let (journal, earlier) = options.log.as_ref().map(|path| Journal::open(path, setup)).transpose()?.unzip();
     let (mut tally, mut done) = (Tally::default(), BTreeSet::new());
     for (key, verdict) in earlier.unwrap_or_default() {
@@ -186,7 +192,8 @@ fn make(suite: Suite, seed: u64, listed: &[PathBuf], options: &Options) -> Resul
         Suite::Projects => unreachable!("projects have no seeds"),
     };
     let usual = if options.small { Size::Smallest } else { Size::BySeed };
-    let plan = Plan::new(language, seed, options.kernels.map_or(usual, |count| Size::Kernels(count.into())));
+    let size = options.kernels.map_or(usual, |count| Size::Kernels(count.into()));
+    let plan = Plan::aimed(language, seed, size, if suite == Suite::Rust { Vec::new() } else { options.aim.clone() });
     Ok((plan.subject(), Some(plan)))
 }
 
