@@ -107,10 +107,13 @@ fn a_distributor_that_fails_fails_the_link() {
 fn a_block_stays_on_the_heap_where_another_file_may_close_a_recursion() {
     let shell = Shell::empty();
     let source = "#include <stdlib.h>\nint deeper(int);
+        __attribute__((noinline))
         int step(int n) { volatile char *p = malloc(n); *p = 1; n = deeper(n) + *p; free((char *)p); return n; }";
-    let build = |flags| format!("INLAY_STRESS=1 inlay cc -O2 {flags} step.c main.c; inlay explain a.out >&2");
+    // Under stress, `convention` would hide `malloc` behind a wrapper.
+    let settings = "INLAY_STRESS=1 INLAY_DISABLE=convention,multiversion";
+    let build = |flags| format!("{settings} inlay cc -O2 {flags} step.c main.c; inlay explain a.out >&2");
     let main = "int step(int); volatile int seen; __attribute__((noinline)) int deeper(int n) { return seen = n; }
-        int main(int count, char **words) { return step(count); }";
+        int main() { for (int i = 1; i < 99; i++) step(i); }";
     shell.write("step.c", source).write("main.c", main);
     shell.ok(&build("")).says("stacked");
     shell.ok(&build("-flto=thin")).never_says("stacked");
